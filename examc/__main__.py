@@ -1,0 +1,3 @@
+from examc.cli import main
+
+main(prog_name="examc")
