@@ -1,6 +1,6 @@
 """What a student handed in: first as files, then as answers."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ class Upload(Struct, frozen=True, omit_defaults=True):
     `refused` says why they couldn't be collected. With neither files nor that, the student is missing.
     `identity` holds what the LMS or the roster calls them: `name`, `lms_id`, `username`, `email`.
     `submitted` and `marked_late` are the LMS's record, never a file's own timestamp.
+    `extension` is this student's own due time, or their extra time. A time with no zone is in the deadline's.
     """
 
     student: str
@@ -21,6 +22,7 @@ class Upload(Struct, frozen=True, omit_defaults=True):
     identity: dict[str, str] = {}
     submitted: datetime | None = None
     marked_late: bool = False
+    extension: datetime | timedelta | None = None
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):
