@@ -1,0 +1,47 @@
+"""What the compiler knows of each language. Any other runs on the kernel of its own name."""
+
+from msgspec import Struct
+
+
+class Language(Struct, frozen=True):
+    """`blank` is a typed answer's starter. `switches` holds the code that sets an option to a value."""
+
+    kernel: str
+    title: str
+    comment: str = "#"
+    blank: str = ""
+    switches: dict[str, dict[object, str]] = {}
+
+
+_COMPLETER = "get_ipython().Completer"
+_PANDAS = """\
+if __import__("importlib.util").util.find_spec("pandas"):
+    __import__("pandas").set_option("display.notebook_repr_html", {})"""
+
+_KNOWN = {
+    "python": Language(
+        "python3",
+        "Python 3",
+        blank='{name} = ""',
+        switches={
+            "autocomplete": {
+                False: f"{_COMPLETER}.disable_matchers = [m.matcher_identifier for m in {_COMPLETER}.matchers]",
+                True: f"{_COMPLETER}.disable_matchers = []",
+            },
+            "df_print": {"text": _PANDAS.format(False), "table": _PANDAS.format(True)},
+        },
+    ),
+    "r": Language("ir", "R", blank='{name} <- ""'),
+    "racket": Language("examc-racket", "Racket", ";", '(define {name} "")'),
+    "scheme": Language("examc-racket", "Racket", ";", '(define {name} "")'),
+    "bash": Language("bash", "Bash", blank='{name}=""'),
+}
+_ALIASES = {"python3": "python", "ipython": "python", "ipython3": "python", "py": "python", "ir": "r"}
+
+
+def language_named(name: str) -> str:
+    return _ALIASES.get(name.lower(), name.lower())
+
+
+def facts_of(language: str) -> Language:
+    return _KNOWN.get(language) or Language(language, language)
