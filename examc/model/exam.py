@@ -84,7 +84,6 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
 class Pool(Struct, frozen=True, omit_defaults=True):
     """Sections that each student gets `draw` of, or in an order of their own. A section is its parts' ids."""
 
-    name: str
     sections: tuple[tuple[str, ...], ...]
     draw: int
     shuffle: bool = False

@@ -21,8 +21,8 @@ def _expression(code: re.Match[str], language: str) -> str | None:
 
 
 def _is_bare_value(span: str, language: str) -> bool:
-    shape = r"r\s+(?:[\w.(\"']|-\S).*" if language == "r" else r"r \w+"
-    return bool(re.fullmatch(shape, span, re.DOTALL))
+    shape = r"r\s+(?:[\w.(\"']|-\S).*" if language == "r" else r"r [^\W\d]\w*"
+    return bool(language and re.fullmatch(shape, span, re.DOTALL))
 
 
 def expressions(text: str, language: str) -> Iterator[tuple[str, int]]:
@@ -33,4 +33,6 @@ def expressions(text: str, language: str) -> Iterator[tuple[str, int]]:
 
 
 def fill(text: str, language: str, values: Mapping[str, str]) -> str:
+    if not values:
+        return text
     return _CODE.sub(lambda code: values.get(_expression(code, language) or "", code[0]), text)
