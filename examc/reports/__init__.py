@@ -1,0 +1,6 @@
+"""What comes out of the gradebook: feedback pages, tables, the LMS's file and the class report."""
+
+from examc.reports.exports import FORMATS, export_results
+from examc.reports.publisher import Publisher
+
+__all__ = ["FORMATS", "Publisher", "export_results"]
