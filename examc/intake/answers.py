@@ -1,0 +1,220 @@
+"""Each exercise's answer, from the cells marked as it and the student's cells around them."""
+
+import re
+import textwrap
+
+from msgspec.structs import replace
+
+from examc.intake import code
+from examc.intake.cells import Cell
+from examc.intake.dividing import Script
+from examc.intake.layout import Layout
+from examc.intake.locked import quote
+from examc.intake.matching import alike
+from examc.intake.regions import Regions
+from examc.model.question import Essay
+from examc.model.submission import Answer
+
+
+class Answers:
+    """`found` has every exercise. `added` is the student's other code, by the part that it follows."""
+
+    def __init__(self, layout: Layout, regions: Regions, flags: list[str]) -> None:
+        self.layout, self.regions, self.flags, self.language = layout, regions, flags, layout.language
+        self.found: dict[str, Answer] = {}
+        self._fill_gaps()
+        for label in layout.exercises:
+            if label not in self.found:
+                self.found[label] = self._marked(label)
+        self.added: dict[str, list[str]] = {}
+        for slot in sorted(regions.loose):
+            if sources := [cell.source for cell in regions.loose[slot] if cell.code]:
+                self.added.setdefault(layout.part_above(slot), []).extend(sources)
+
+    def is_blank(self, label: str, source: str) -> bool:
+        starter = self.layout.starter(label)
+        if source.strip() in ("", starter.strip()):
+            return True
+        if self.layout.exercises[label].question:
+            return False
+        return code.essence(source, self.language) in ("", code.essence(starter, self.language))
+
+    def _fill_gaps(self) -> None:
+        """Give the unmarked cells that lie where answer cells are missing to those exercises."""
+        missing = {at: x for x, at in self.layout.answer.items() if x not in self.regions.claims}
+        gaps: list[tuple[list[str], list[int]]] = []
+        for slot in sorted(self.regions.loose) if missing else ():
+            labels = [missing[at] for at in self.regions.reach(slot) if at in missing]
+            if labels and gaps and labels[0] in gaps[-1][0]:
+                gaps[-1] = list(dict.fromkeys(gaps[-1][0] + labels)), [*gaps[-1][1], slot]
+            elif labels:
+                gaps.append((labels, [slot]))
+        for labels, slots in gaps:
+            cells = [cell for slot in slots for cell in self.regions.loose[slot]]
+            if answers := self._share(labels, cells, slots):
+                for slot in slots:
+                    del self.regions.loose[slot]
+                self.found.update(answers)
+                named = ", ".join(f"`{label}`" for label in answers)
+                self.flags.append(
+                    f"No cell is marked as the answer to {named}, so it was found by place and content."
+                )
+
+    def _share(self, labels: list[str], cells: list[Cell], slots: list[int]) -> dict[str, Answer]:
+        titled = [x for x in labels if any(at >= 0 and self.layout.slots[at].label == x for at in slots)]
+        coded = [label for label in labels if not self.layout.exercises[label].question]
+        sources = [cell.source for cell in cells if cell.code]
+        shared = Script(self.layout, coded, sources).answers() if sources and titled != labels[:] else {}
+        if len(labels) == 1 and (titled or shared or not coded):
+            return {labels[0]: self._unmarked(labels[0], cells)}
+        if len(labels) > 1 and not shared and sources:
+            shared = Script(self.layout, coded, sources).answers()
+        if titled and titled[0] not in shared and not (shared and titled[0] in coded):
+            shared[titled[0]] = self._unmarked(titled[0], [c for c in cells if not (shared and c.code)])
+        return shared
+
+    def _marked(self, label: str) -> Answer:
+        above, below = self.regions.take(label, True), self.regions.take(label, False)
+        claims = self.regions.claims.get(label, [])
+        if not claims:
+            self.flags.append(f"The answer cell of `{label}` is missing.")
+        written = [cell for cell in claims if not (cell.intact or self.is_blank(label, cell.source))]
+        if len(claims) > 1:
+            self.flags.append(f"The answer to `{label}` was copied or split into {len(claims)} cells.")
+        if not written:
+            starter = [Cell(self.layout.starter(label)) if c.intact else c for c in claims[:1]]
+            answer = self._unmarked(label, [*starter, *above, *below])
+            if any(not self.is_blank(label, source) for source in answer.cells):
+                self.flags.append(
+                    f"The answer cell of `{label}` is untouched, so the cells beside it were graded."
+                )
+            return answer
+        exercise = self.layout.exercises[label]
+        if exercise.question:
+            more = [cell for cell in below if not cell.code]
+            if more and isinstance(exercise.question, Essay):
+                self.flags.append(f"The text below the answer to `{label}` was taken as part of it.")
+                written += more
+            else:
+                self._note(label, more)
+            texts = tuple(dict.fromkeys(cell.source for cell in written))
+            return Answer(texts, _code(above), _code(below))
+        if not all(cell.code for cell in written):
+            self.flags.append(f"The answer to `{label}` is not in a code cell. It was run as code.")
+        if not exercise.check:
+            self._note(label, above + below)
+        sources = [cell.source if cell.code else _unfenced(cell.source) for cell in written]
+        return self._arranged(label, _code(above), sources, _code(below))
+
+    def _unmarked(self, label: str, cells: list[Cell]) -> Answer:
+        """The answer among cells that all lie under the exercise, perhaps with its starter."""
+        blank = [cell.source for cell in cells if self.is_blank(label, cell.source)]
+        cells = [cell for cell in cells if not self.is_blank(label, cell.source)]
+        if self.layout.exercises[label].question:
+            texts = [cell for cell in cells if not cell.code]
+            return Answer(
+                tuple(c.source for c in texts or cells) or tuple(blank[:1]), after=_code(cells) * bool(texts)
+            )
+        names = self.layout.names[label]
+        sources = list(_code(cells))
+        if not any(code.defines(source, self.language) & names for source in sources):
+            typed = [_unfenced(cell.source) for cell in cells if not cell.code]
+            sources += [source for source in typed if code.defines(source, self.language) & names]
+        if not sources or not self.layout.exercises[label].check:
+            self._note(label, cells)
+        if not sources:
+            return Answer(tuple(blank[:1]))
+        # The starter may hold something that the answer needs, but must not overwrite it.
+        starter = tuple(source for source in blank[:1] if code.essence(source, self.language))
+        end = len(sources)
+        if defining := [
+            at for at, source in enumerate(sources) if code.defines(source, self.language) & names
+        ]:
+            end = defining[-1] + 1
+        return self._arranged(label, starter, sources[:end], tuple(sources[end:]))
+
+    def _arranged(
+        self, label: str, above: tuple[str, ...], cells: list[str], below: tuple[str, ...]
+    ) -> Answer:
+        """Mend split pieces and run a copy only once. A second version is tried if the first falls short."""
+        if len(cells) == 1 and not above and not below:
+            return Answer(tuple(cells))
+        kept: list[str] = []
+        versions: list[str] = []
+        for source in cells:
+            if kept and self._completes(kept[-1], source) and not self._rivals(label, kept[-1], source):
+                kept[-1] = kept[-1].rstrip("\n") + "\n" + source
+                continue
+            if any(self._holds(earlier, source) for earlier in kept + versions):
+                continue
+            if kept and self._holds(source, kept[-1]):
+                kept[-1] = source
+            elif versions or (kept and self._rivals(label, kept[-1], source)):
+                versions.append(source)
+            else:
+                kept.append(source)
+        rest = list(below)
+        while rest and self._completes(kept[-1], rest[0]) and not self._rivals(label, kept[-1], rest[0]):
+            kept[-1] = kept[-1].rstrip("\n") + "\n" + rest.pop(0)
+        same = {code.essence(source, self.language) for source in [*kept, self.layout.starter(label)]}
+        after = [source for source in rest if code.essence(source, self.language) not in same]
+        before = [s for s in above if code.essence(s, self.language) not in same or self.is_blank(label, s)]
+        if len(after) + len(before) < len(rest) + len(above):
+            self.flags.append(f"A piece or a copy of the answer to `{label}` lay in a cell of its own.")
+        return Answer(tuple(kept), tuple(before), (*versions, *after))
+
+    def _completes(self, first: str, second: str) -> bool:
+        if not code.is_whole(first, self.language):
+            return True
+        return bool(re.search(r"(?m)^[ \t]+\S", first)) and code.follows_on(second, self.language)
+
+    def _holds(self, outer: str, inner: str) -> bool:
+        whole, part = (
+            [code.essence(s, self.language) for s in code.statements(x, self.language)]
+            for x in (outer, inner)
+        )
+        return whole[: len(part)] == part
+
+    def _rivals(self, label: str, first: str, second: str) -> bool:
+        both = code.defines(first, self.language) & code.defines(second, self.language)
+        return bool(both & self.layout.names[label]) and alike(first, second)
+
+    def _note(self, label: str, cells: list[Cell]) -> None:
+        if text := "\n".join(cell.source for cell in cells if not cell.code):
+            self.flags.append(f"Text beside `{label}` was not graded: {quote(text)}.")
+
+    def misplaced(self, label: str) -> bool:
+        """Whether an answer lacks every name that it should define."""
+        names, answer = self.layout.names[label], self.found[label]
+        written = (s for s in (*answer.cells, *answer.before, *answer.after) if not self.is_blank(label, s))
+        return bool(names) and not any(names & code.words(source, self.language) for source in written)
+
+    def search_elsewhere(self) -> None:
+        """Find an answer that was typed under another exercise, or at the top or foot of the notebook."""
+        lacking = [label for label in self.layout.exercises if self.misplaced(label)]
+        found = dict(self.found)
+        for label in lacking:
+            names, answer = self.layout.names[label], found[label]
+            places = list(self.added.values())
+            for other, theirs in found.items():
+                if other != label and not names & self.layout.names[other]:
+                    later = self.layout.answer[other] > self.layout.answer[label]
+                    # A later answer may have its own use for the name, unless the two were swapped or merged.
+                    lends = not later or other in lacking or not answer.cells
+                    places.append([*theirs.before, *(theirs.cells if lends else ()), *theirs.after])
+            for cells in places:
+                if not any(code.defines(cell, self.language) & names for cell in cells):
+                    continue
+                if piece := Script(self.layout, [label], cells).piece(label):
+                    self.flags.append(f"The answer to `{label}` was found elsewhere: {quote(piece[-1])}.")
+                    self.found[label] = replace(answer, before=answer.before + answer.cells, cells=piece)
+                    break
+
+
+def _code(cells: list[Cell]) -> tuple[str, ...]:
+    return tuple(cell.source for cell in cells if cell.code)
+
+
+def _unfenced(text: str) -> str:
+    fenced = re.findall(r"(?ms)^```[^\n]*\n(.*?)\n?(?:^```|\Z)", text)
+    return textwrap.dedent("\n".join(fenced) or text)
