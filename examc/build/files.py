@@ -25,7 +25,7 @@ _DATA = re.compile(r"(?i)\.(?:csv|tsv|parquet|feather|np[yz]|png|jpe?g|gif|xlsx?
 
 
 def collect_files(exam: Exam, source: Path, private: Iterable[Path] = ()) -> dict[str, bytes]:
-    """A wildcard passes over the author's own files and `private`; naming one, or a copy of one, is an error."""
+    """Wildcards pass over the author's own files and `private`. Naming one, or matching a copy, fails."""
     folder = source.parent
     hidden = [chunk for e in exam.exercises if not e.question for chunk in (e.solution, e.check) if chunk]
     own = {path.resolve() for path in (source, *private, *(folder / c.file for c in hidden if c.file))}
@@ -75,7 +75,9 @@ def collect_files(exam: Exam, source: Path, private: Iterable[Path] = ()) -> dic
     for prose in (part for part in exam.parts if isinstance(part, Prose)):
         for link, kinds in prose.attachments.items():
             if is_linked(prose, link):
-                files[Path(unquote(re.split("[?#]", link)[0])).as_posix()] = b64decode(next(iter(kinds.values())))
+                files[Path(unquote(re.split("[?#]", link)[0])).as_posix()] = b64decode(
+                    next(iter(kinds.values()))
+                )
     return dict(sorted(files.items()))
 
 

@@ -1,6 +1,7 @@
 """The notebook that a student sits: plain nbformat 4.5, made only of what a student may see."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -76,7 +77,8 @@ def points_in_words(points: float, messages: Messages) -> str:
 
 
 def exercise_title(exercise: Exercise, messages: Messages) -> str:
-    title = f"**{exercise.options.title or exercise.label}** ({points_in_words(exercise.options.points, messages)})"
+    points = points_in_words(exercise.options.points, messages)
+    title = f"**{exercise.options.title or exercise.label}** ({points})"
     return f"{title}\n\n{exercise.options.label}" if exercise.options.label else title
 
 
@@ -147,6 +149,8 @@ def _cell(
     kind: str, name: str, source: str, role: str, part: str, collapsed: bool = False, **marks: str
 ) -> Cell:
     metadata: dict[str, Any] = {"deletable": False, "examc": {"role": role, "part": part, **marks}}
+    # By this, grading tells a cell that the student edited from one that the author has since corrected.
+    metadata["examc"]["crc"] = zlib.crc32(source.encode())
     if role != "answer":
         metadata["editable"] = False
     if collapsed:

@@ -11,9 +11,9 @@ from examc.bundle import Bundle, pack
 from examc.model.problems import ExamcError
 
 
-def student_files(bundle: Bundle) -> Iterator[tuple[Path, bytes]]:
+def student_files(bundle: Bundle, students: list[str]) -> Iterator[tuple[Path, bytes]]:
     """Everything below `student/`."""
-    for student in bundle.students or [""]:
+    for student in students:
         yield Path(student, NOTEBOOK), notebook_bytes(bundle.paper(student))
         for name, data in bundle.files.items():
             yield Path(student, name), data
@@ -35,11 +35,11 @@ def check_replaceable(out: Path, source: Path) -> None:
         )
 
 
-def write_build(bundle: Bundle, out: Path) -> None:
+def write_build(bundle: Bundle, out: Path, students: list[str]) -> None:
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out, prefix=".building-") as name:
         stage = Path(name)
-        for path, data in student_files(bundle):
+        for path, data in student_files(bundle, students):
             target = stage / "student" / path
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(data)

@@ -2,6 +2,6 @@
 
 from examc.bundle.archive import FORMAT, Bundle, pack, unpack
 from examc.bundle.draws import seed_for
-from examc.bundle.paper import Variant, fingerprints
+from examc.bundle.paper import Variant, fingerprints, make_paper
 
-__all__ = ["FORMAT", "Bundle", "Variant", "fingerprints", "pack", "seed_for", "unpack"]
+__all__ = ["FORMAT", "Bundle", "Variant", "fingerprints", "make_paper", "pack", "seed_for", "unpack"]

@@ -41,7 +41,7 @@ class Bundle:
         owner = student if student in self.variants else self._folded.get(student.casefold())
         if not owner:
             raise ExamcError(
-                f"No variant was handed out to {student}. Grade with the roster that the exam was built with, "
+                f"No variant was handed out to {student}. Grade with the roster that built the exam, "
                 "or name the submission after the student's id in it."
             )
         return make_paper(self.exam, owner, Variant.unpacked(self.variants[owner]))

@@ -157,6 +157,7 @@ def _switched(
         if {getattr(exercise.options, name), getattr(settled, name)} != {getattr(Options(), name)}
     ]
     if lines:
-        note = f"{facts_of(exam.language).comment} {exam.messages.say('Settings for the next exercise. Run this cell.')}"
-        chunk = Chunk("", "\n".join([note, *lines]), exercise.starter.place, exam.language)
+        note = exam.messages.say("Settings for the next exercise. Run this cell.")
+        lines.insert(0, f"{facts_of(exam.language).comment} {note}")
+        chunk = Chunk("", "\n".join(lines), exercise.starter.place, exam.language)
         yield Given(f"{exercise.id}-settings", chunk, collapsed=True)

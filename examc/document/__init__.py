@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from examc.document import settings
 from examc.document.blocks import Block, Problems
 from examc.document.exercises import Linker
-from examc.document.front import first_heading, read_defaults, read_front
+from examc.document.front import read_defaults, read_front
 from examc.document.images import with_images
 from examc.document.markdown import read_markdown
 from examc.document.notebook import read_notebook
@@ -50,7 +50,7 @@ def parse_exam(text: str, name: str) -> Exam:
     )
     check_totals(parts, pools, problems)
     parts = [with_images(part, path.parent, problems) if isinstance(part, Prose) else part for part in parts]
-    title = exam.title or first_heading(document) or path.stem
+    title = exam.title or path.stem
     exam = replace(exam, title=title, parts=tuple(parts), providers=tuple(providers), pools=tuple(pools))
     check_values(exam, problems)
     if not exam.exercises and not problems:

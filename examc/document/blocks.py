@@ -16,8 +16,11 @@ class Problems(list[Problem]):
 
 
 class Setting(NamedTuple):
+    """`inner` holds the places of a mapping's own keys, where they are known."""
+
     value: Value
     place: Place
+    inner: tuple[tuple[str, Place], ...] = ()
 
 
 Settings = dict[str, Setting]
@@ -32,7 +35,10 @@ class Passage:
 
 @dataclass(eq=False)
 class Block:
-    """A chunk as written. `place` is its header's and `start` its body's. With no language, it has the exam's."""
+    """A chunk as written. `place` is its header's and `start` its body's.
+
+    No language means the exam's.
+    """
 
     language: str
     body: str
@@ -82,7 +88,7 @@ class Block:
         if re.match(r"\s*[\w.-]+\s*[=,]", text):
             self.take_header(",".join(text.split("\n")), start, problems)
         else:
-            for key, (value, place) in read_yaml(text, start, problems).items():
+            for key, (value, place, _) in read_yaml(text, start, problems).items():
                 self.set(key, value, place, problems)
 
     def take_header(self, header: str, place: Place, problems: Problems) -> None:
@@ -113,8 +119,10 @@ def read_yaml(text: str, place: Place, problems: Problems) -> Settings:
             raise yaml.MarkedYAMLError(problem="they aren't pairs", problem_mark=root.start_mark)
         budget = [len(text) * 10]
         for key, node in root.value if root else ():
-            setting = Setting(_plain(node, budget), place.below(key.start_mark.line))
-            if settings.setdefault(str(key.value), setting).value != setting.value:
+            pairs = node.value if isinstance(node, yaml.MappingNode) else ()
+            inner = tuple((str(_plain(k, budget)), place.below(k.start_mark.line)) for k, _ in pairs)
+            setting = Setting(_plain(node, budget), place.below(key.start_mark.line), inner)
+            if settings.setdefault(str(_plain(key, budget)), setting).value != setting.value:
                 problems.add(
                     setting.place, f"`{key.value}` is given twice, with different values.", "Keep one."
                 )

@@ -30,7 +30,7 @@ KEYS = (
 
 
 def read_front(document: Document, folder: Path, problems: Problems) -> Exam:
-    """The exam, still without parts. Other tools' keys are left alone, unless they are near misses of ours."""
+    """The exam, still without parts. Other tools' keys are left alone, but not near misses of ours."""
     front = document.front = {key.lower(): setting for key, setting in document.front.items()}
     for key in front.keys() - {*KEYS, "kernelspec", "subtitle", "filters", "execute"}:
         name = key.removeprefix("exercise.")
@@ -45,7 +45,7 @@ def read_front(document: Document, folder: Path, problems: Problems) -> Exam:
     front = {key: setting for key, setting in front.items() if setting.value != ""}
     language, kernel = _language(document, settings.read(front, "kernel", str, "", problems))
     readable = settings.read(front, "readable", tuple[str, ...], (), problems)
-    title = settings.read(front, "title", str, "", problems)
+    title = settings.read(front, "title", str, "", problems) or _first_heading(document)
     return Exam(
         title=title,
         parts=(),
@@ -61,20 +61,16 @@ def read_front(document: Document, folder: Path, problems: Problems) -> Exam:
 
 
 def read_defaults(front: Settings, problems: Problems) -> Settings:
-    value, place = front.get("exercise") or Setting({}, Place(""))
-    if not isinstance(value, dict):
-        if value:
-            problems.add(
-                place, "`exercise` holds the options of every exercise.", "Indent `name: value` under it."
-            )
-        return {}
-    defaults = {key.lower().removeprefix("exercise."): Setting(each, place) for key, each in value.items()}
-    for key in defaults.keys() - set(settings.EXERCISE_OPTIONS):
-        settings.unknown(key, defaults[key], settings.EXERCISE_OPTIONS, problems)
-    return defaults
+    setting = front.get("exercise")
+    if setting and isinstance(setting.value, dict):
+        return settings.nested(setting, settings.EXERCISE_OPTIONS, problems)
+    if setting and setting.value:
+        fix = "Indent `name: value` lines under it."
+        problems.add(setting.place, "`exercise` holds the options of every exercise.", fix)
+    return {}
 
 
-def first_heading(document: Document) -> str:
+def _first_heading(document: Document) -> str:
     first = document.blocks[0] if document.blocks else None
     heading = re.match(r"# +([^\n{`]+)$", first.text, re.MULTILINE) if isinstance(first, Passage) else None
     return heading[1].strip() if heading else ""

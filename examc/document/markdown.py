@@ -79,7 +79,7 @@ def _block(token: Token, header: re.Match[str], place: Place, problems: Problems
 
 
 def _outdent(lines: list[str], first: int, indent: int) -> None:
-    """Text that goes on a list item after its chunk starts a new cell, where its indent would make it code."""
+    """The rest of a list item starts a new cell after its chunk, where its indent would make it code."""
     for index in range(first, len(lines) if indent > 3 else 0):
         if lines[index][:indent].strip() or slips.OPENER.match(lines[index]):
             break
@@ -94,7 +94,7 @@ def _passage(
     def without_aside(match: re.Match[str]) -> str:
         aside = match["aside"] or ""
         if aside.startswith("<!--") and not aside.endswith("-->"):
-            fix = "Close it with `-->` before the next chunk. To comment out chunks, start its line with `<!--`."
+            fix = "Close it with `-->` before the next chunk, or start a line with `<!--` to take chunks in."
             problems.add(
                 place.below(whole.count("\n", 0, match.start())), "This comment is never closed.", fix
             )

@@ -140,5 +140,5 @@ def _check_uses(block: Block, uses: set[str], labels: set[str], problems: Proble
     named = _HIDDEN_SUFFIX.search(block.label)
     if shown and (hidden or named):
         role = hidden[0] if hidden else slips.hidden_role(block.label, labels)
-        cause = f"`{block.label}` is {'' if hidden else 'named like '}a {role}, but students would see it as {shown[0]}."
+        cause = f"`{block.label}` looks like a {role}, but students would see it as {shown[0]}."
         problems.add(block.place, cause, f"Give the {shown[0]} a chunk and a label of its own.")

@@ -1,4 +1,4 @@
-"""Pools and shuffled sections: a heading ending in `{draw=3}` or `{shuffle}` governs the sections under it."""
+"""Pools: a heading that ends in `{draw=3}` or `{shuffle}` governs the sections under it."""
 
 import re
 from typing import Annotated, NamedTuple
@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from examc.document import settings
-from examc.document.blocks import Problems, Setting, Settings
+from examc.document.blocks import Problems, Settings
 from examc.document.markdown import PARSER
 from examc.document.parts import Ids
 from examc.model.exam import Exercise, Part, Pool, Prose
@@ -33,7 +33,7 @@ def read_pools(
     headings: list[_Heading] = []
     for part in parts:
         if isinstance(part, Prose):
-            _cut(part, cut, headings, ids)
+            _cut(part, cut, headings, ids, problems)
         else:
             cut.append(part)
     if shuffle:
@@ -45,7 +45,7 @@ def read_pools(
     return cut, [pool for pool in pools if pool]
 
 
-def _cut(prose: Prose, cut: list[Part], headings: list[_Heading], ids: Ids) -> None:
+def _cut(prose: Prose, cut: list[Part], headings: list[_Heading], ids: Ids, problems: Problems) -> None:
     lines = prose.markdown.split("\n")
     tokens = PARSER.parse(prose.markdown)
     levels = {t.map[0]: int(t.tag[1]) for t in tokens if t.type == "heading_open" and t.map and not t.level}
@@ -54,8 +54,7 @@ def _cut(prose: Prose, cut: list[Part], headings: list[_Heading], ids: Ids) -> N
         place = prose.place.below(first)
         if first in levels:
             found = _TRAITS.search(lines[first])
-            pairs = re.findall(r"([^\s,=:]+)(?:\s*[=:]\s*([^\s,]*))?", found[1] if found else "")
-            traits = {key.lower(): Setting(value or "true", place) for key, value in pairs}
+            traits = settings.traits(found[1] if found else "", place, ("draw", "shuffle", "fixed"), problems)
             headings.append(_Heading(len(cut), levels[first], traits, place))
             lines[first] = _TRAITS.sub("", lines[first])
         text = "\n".join(lines[first:last]).rstrip()
@@ -64,8 +63,6 @@ def _cut(prose: Prose, cut: list[Part], headings: list[_Heading], ids: Ids) -> N
 
 def _pool(number: int, headings: list[_Heading], parts: list[Part], problems: Problems) -> Pool | None:
     own = headings[number]
-    for key in own.traits.keys() - {"draw", "shuffle", "fixed"}:
-        settings.unknown(key, own.traits[key], ("draw", "shuffle", "fixed"), problems)
     draw = settings.read(own.traits, "draw", _Draw, 0, problems)
     shuffle = settings.read(own.traits, "shuffle", bool, False, problems)
     if not draw and not shuffle:
@@ -87,7 +84,9 @@ def _pool(number: int, headings: list[_Heading], parts: list[Part], problems: Pr
     # Instructions and closing words keep their place.
     sections = [section for section in sections if any(isinstance(part, Exercise) for part in section)]
     if len(sections) < max(draw, 2):
-        cause = f"There are {len(sections)} sections with exercises under this heading, too few to {'draw from' if draw else 'shuffle'}."
+        cause = (
+            f"Only {len(sections)} sections here have exercises, too few to {'draw' if draw else 'shuffle'}."
+        )
         problems.add(own.place, cause, "Put each question under a smaller heading of its own.")
         return None
     return Pool(

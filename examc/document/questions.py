@@ -106,7 +106,7 @@ def _items(block: Block, boxed: bool, points: float, problems: Problems) -> list
                 (replace(item, correct=box[1].lower() == "x", correct_if=box[1] * (len(box[1]) > 1)), place)
             )
         else:
-            fix = "Write `- [x] right`, `- [ ] wrong` or `> feedback`, one to a line; the prompt goes above the chunk."
+            fix = "Write `- [x] right`, `- [ ] wrong` or `> feedback`. The prompt goes above the chunk."
             problems.add(place, "This line isn't an option.", fix)
     return items
 
@@ -115,10 +115,7 @@ def _item(text: str, place: Place, points: float, problems: Problems) -> Item:
     match = _TRAITS.fullmatch(text)
     if not match:
         return Item(text)
-    pairs = re.findall(r"([^\s,=:]+)(?:\s*[=:]\s*([^\s,]*))?", match[2])
-    traits = {key.lower(): Setting(value or "true", place) for key, value in pairs}
-    for key in traits.keys() - {"weight", "points", "fixed"}:
-        settings.unknown(key, traits[key], ("weight", "points", "fixed"), problems)
+    traits = settings.traits(match[2], place, ("weight", "points", "fixed"), problems)
     weight = settings.read(traits, "weight", Signed, None, problems)
     if "points" in traits:
         weight = settings.read(traits, "points", Signed, 0, problems) / (points or 1)

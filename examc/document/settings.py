@@ -9,6 +9,7 @@ import msgspec
 
 from examc.document.blocks import Block, Problems, Setting, Settings
 from examc.model.options import Options, Size
+from examc.model.problems import Place
 
 LINKS = ("setup", "solution", "check", "examples")
 EXERCISE_OPTIONS = (*Options.__struct_fields__, *LINKS, "rubric")
@@ -51,6 +52,27 @@ def unknown(
     problems.add(setting.place, f"`{key}` isn't an option.", fix)
 
 
+def nested(setting: Setting, known: Collection[str], problems: Problems) -> Settings:
+    """The entries of a mapping, each of which must be `known`."""
+    assert isinstance(setting.value, dict)
+    places = dict(setting.inner)
+    entries = {}
+    for key, value in setting.value.items():
+        name = key.lower().removeprefix("exercise.")
+        entries[name] = Setting(value, places.get(key, setting.place))
+        if name not in known:
+            unknown(key, entries[name], known, problems)
+    return entries
+
+
+def traits(text: str, place: Place, known: Collection[str], problems: Problems) -> Settings:
+    """What stands in the braces after a heading or an option: `draw=3 shuffle`."""
+    pairs = re.findall(r"([^\s,=:]+)(?:\s*[=:]\s*([^\s,]*))?", text)
+    return nested(
+        Setting({key: value.strip("\"'") or "true" for key, value in pairs}, place), known, problems
+    )
+
+
 def is_unset(setting: Setting) -> bool:
     return str(setting.value).lower() in _UNSET
 
@@ -80,7 +102,7 @@ def read(settings: Settings, key: str, kind: Any, default: Any, problems: Proble
 
 def read_options(settings: Settings, defaults: Options, problems: Problems) -> Options:
     if "df_print" in settings:
-        value, place = settings["df_print"]
+        value, place, _ = settings["df_print"]
         settings = {**settings, "df_print": Setting(_DF_PRINT.get(str(value), value), place)}
     values = {
         name: read(settings, name, kind, getattr(defaults, name), problems)

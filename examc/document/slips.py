@@ -12,7 +12,8 @@ from examc.model.problems import Place
 OPENER = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})[ \t]*\{[ \t]*[A-Za-z]", re.MULTILINE)
 # An opener with too few backticks, other marks in their place, or text before it.
 _BROKEN_OPENER = re.compile(
-    r"(?:^[ \t]*[`'´‘’~]*|`{3,})[ \t]*\{(?:(?:python3?|r|racket|scheme|bash|question)[ ,][^`\n]*|python|code-cell\}.*)\}?[ \t]*$"
+    r"(?:^[ \t]*[`'´‘’~]*|`{3,})[ \t]*\{"
+    r"(?:(?:python3?|r|racket|scheme|bash|question)[ ,][^`\n]*|python|code-cell\}.*)\}?[ \t]*$"
     r"(?<=[^`])|^[ \t]*:{3,}[ \t]*\{[ .]*(?:solution|code-cell)",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -21,7 +22,8 @@ _STRAY_OPTION = re.compile(
     rf"^(?:{OPTION_MARK}[ \t]*{_OPTION}[ \t]*[:=]|[ \t]*:{_OPTION}:\s)", re.MULTILINE | re.IGNORECASE
 )
 _MARKER = re.compile(
-    r"^[ \t>\"']*(?:[#;=%]+|//|<!--)[ \t]*(?:BEGIN|END)[ _-]*(?:SOLUTION|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\b"
+    r"^[ \t>\"']*(?:[#;=%]+|//|<!--)[ \t]*"
+    r"(?:BEGIN|END)[ _-]*(?:SOLUTION|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\b"
     r"|(?-i:\S[ \t]+# ?SOLUTION(?: NO PROMPT)?[ \t]*$)",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -66,7 +68,7 @@ def in_prose(token: Token, place: Place, problems: Problems) -> None:
     if token.type == "html_block":
         text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)
     if found := OPENER.search(text) or _BROKEN_OPENER.search(text) or _STRAY_OPTION.search(text):
-        fix = "Open a chunk with three backticks at the start of a line, after a blank line; in a notebook, use a code cell."
+        fix = "Open it with three backticks at the start of a line, after a blank one; or use a code cell."
         line = text.count("\n", 0, found.start())
         problems.add(place.below(line), "This looks like a chunk, but students would see it as text.", fix)
 

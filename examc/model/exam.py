@@ -93,6 +93,7 @@ class Exam(Struct, frozen=True, omit_defaults=True):
     """An exam as written or, from `Bundle.paper`, as one student was handed it.
 
     `private` is code that defines a variant's `_` values. Solutions and checks see them; students never do.
+    `files` are patterns as written, and in a bundle the paths that they matched.
     `student` is whose variant a paper is, and `variant` a digest of what sets it apart.
     Pools come innermost first. A paper has neither pools nor providers left.
     """

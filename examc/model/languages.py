@@ -13,10 +13,11 @@ class Language(Struct, frozen=True):
     switches: dict[str, dict[object, str]] = {}
 
 
-_COMPLETER = "get_ipython().Completer"
 _PANDAS = """\
 if __import__("importlib.util").util.find_spec("pandas"):
     __import__("pandas").set_option("display.notebook_repr_html", {})"""
+_MATCHERS = "get_ipython().Completer.disable_matchers = [{}]"
+_R_TYPES = "options(jupyter.display_mimetypes = c({}))"
 
 _KNOWN = {
     "python": Language(
@@ -25,13 +26,27 @@ _KNOWN = {
         blank='{name} = ""',
         switches={
             "autocomplete": {
-                False: f"{_COMPLETER}.disable_matchers = [m.matcher_identifier for m in {_COMPLETER}.matchers]",
-                True: f"{_COMPLETER}.disable_matchers = []",
+                False: _MATCHERS.format("m.matcher_identifier for m in get_ipython().Completer.matchers"),
+                True: _MATCHERS.format(""),
             },
             "df_print": {"text": _PANDAS.format(False), "table": _PANDAS.format(True)},
         },
     ),
-    "r": Language("ir", "R", blank='{name} <- ""'),
+    "r": Language(
+        "ir",
+        "R",
+        blank='{name} <- ""',
+        switches={
+            "autocomplete": {
+                False: "utils::rc.options(custom.completer = function(state) state$comps <- character())",
+                True: "utils::rc.options(custom.completer = NULL)",
+            },
+            "df_print": {
+                "text": _R_TYPES.format('"text/plain", "image/png"'),
+                "table": _R_TYPES.format('"text/plain", "text/html", "text/markdown", "image/png"'),
+            },
+        },
+    ),
     "racket": Language("examc-racket", "Racket", ";", '(define {name} "")'),
     "scheme": Language("examc-racket", "Racket", ";", '(define {name} "")'),
     "bash": Language("bash", "Bash", blank='{name}=""'),
