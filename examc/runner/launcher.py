@@ -1,0 +1,123 @@
+"""Starts each of an exam's kernels in a fresh folder, the fastest way that this machine allows."""
+
+import errno
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from msgspec import Struct
+
+from examc.model.exam import Exam
+from examc.model.problems import MachineError
+from examc.runner import policy, preloading
+from examc.runner.kernel import Channel, Kernel
+from examc.runner.template import Template
+from examc_kernels.sandbox import Policy, folders
+
+FORK, STOCK = "examc-fork", "examc-sandbox"
+_TEMPLATES = 4
+
+
+class Settings(Struct, frozen=True):
+    """How kernels are started. `secrets` are paths that stay unreadable even inside a readable folder.
+
+    `landlock` uses an older version of Landlock than the machine has, to test what older machines do.
+    """
+
+    sandbox: bool = True
+    provisioner: str = ""
+    secrets: tuple[str, ...] = ()
+    landlock: int = 0
+
+    def verify(self) -> None:
+        if self.sandbox and self.provisioner not in ("", FORK, STOCK):
+            raise MachineError(
+                f"examc's sandbox doesn't reach the kernels of the provisioner {self.provisioner}. "
+                "Add --no-sandbox if that provisioner confines them itself."
+            )
+        if self.sandbox:
+            policy.require_sandbox()
+
+
+class Launcher:
+    """Owns the templates and the scratch folder. `files` are copied into every working directory."""
+
+    def __init__(
+        self, exam: Exam, files: Mapping[str, bytes], settings: Settings | None = None, scratch: Path | None = None
+    ) -> None:
+        self.exam, self.files, self.settings = exam, files, settings or Settings()
+        self.settings.verify()
+        self.scratch = (scratch or Path(tempfile.mkdtemp(prefix="examc-"))).resolve()
+        self._preload = preloading.for_exam(exam)
+        self._templates: dict[frozenset[str], Template] = {}
+        self._forks = sys.platform == "linux" and exam.kernel == "python3" and self.settings.provisioner in ("", FORK)
+        if self._forks:
+            self._template(self._preload)
+
+    def policy(self, *extra: str) -> Policy | None:
+        if not self.settings.sandbox:
+            return None
+        secrets = (*self.settings.secrets, str(self.scratch))
+        return policy.policy_for((*self.exam.readable, *extra), secrets, self.exam.network, self.settings.landlock)
+
+    def _template(self, preload: frozenset[str]) -> Template:
+        template = self._templates.pop(preload, None)
+        if template is None or not template.alive:
+            template = Template(sorted(preload), self.policy(), self.scratch)
+        self._templates[preload] = template
+        # The exam's own stays: the solution's kernels are its children.
+        spare = [key for key in self._templates if key not in (self._preload, preload)]
+        for key in spare[: max(0, len(self._templates) - _TEMPLATES)]:
+            self._templates.pop(key).close()
+        return template
+
+    def start(self, files: Mapping[str, bytes] = {}, code: str = "", trusted: bool = False) -> Kernel:
+        """`files` join the exam's, which win. `code` is what it will run, to preload its libraries.
+
+        A `trusted` kernel runs only the author's code, and may use the files that checks make for a student.
+        """
+        home = Path(tempfile.mkdtemp(prefix="k", dir=self.scratch))
+        try:
+            given = self._furnish(home, files)
+            return Kernel(self._channel(home, code, [str(self.scratch)] if trusted else []), home, given)
+        except BaseException:
+            folders.remove(str(home))
+            raise
+
+    def _furnish(self, home: Path, files: Mapping[str, bytes]) -> int:
+        (home / "tmp").mkdir()
+        (home / "work").mkdir()
+        total = 0
+        for name, content in (*self.files.items(), *files.items()):
+            path = home / "work" / name
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("xb") as file:
+                    total += file.write(content) + (16 << 10)
+            except OSError as error:
+                # A student's file whose name is taken or impossible is left out.
+                if error.errno not in (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
+                    raise MachineError(f"A working folder could not be filled in {self.scratch}: {error}") from error
+        return total
+
+    def _channel(self, home: Path, code: str, shared: list[str]) -> Channel:
+        template = self._template(preloading.for_answers(code, self._preload)) if self._forks else None
+        if template and not self.settings.provisioner:
+            return template.fork(home, write=[str(home), *shared])
+        from examc.runner.jupyter import JupyterChannel
+
+        return JupyterChannel(self.exam, home, shared, self.settings.provisioner or STOCK, self.policy, template)
+
+    def close(self) -> None:
+        while self._templates:
+            self._templates.popitem()[1].close()
+        folders.remove(str(self.scratch))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.close()

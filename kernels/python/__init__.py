@@ -1,0 +1,1 @@
+"""The Python kernel: a warm template, its forks, and the agent that answers checks."""

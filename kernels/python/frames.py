@@ -1,0 +1,46 @@
+"""Jupyter messages over one socket: a length, the message's type on a line, then its content as JSON."""
+
+import socket
+import struct
+
+LIMIT = 256 << 20
+_LENGTH = struct.Struct("!I")
+
+
+class Oversized(Exception):
+    pass
+
+
+class Frames:
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self._buffer = bytearray()
+
+    @staticmethod
+    def frame(kind: str, content: bytes) -> bytes:
+        return b"".join((_LENGTH.pack(len(kind) + 1 + len(content)), kind.encode(), b"\n", content))
+
+    def take(self) -> tuple[str, bytes] | None:
+        """The next message, if all of it has been read."""
+        buffer = self._buffer
+        if len(buffer) < 4:
+            return None
+        end = 4 + _LENGTH.unpack_from(buffer)[0]
+        if end > LIMIT:
+            raise Oversized
+        if len(buffer) < end:
+            return None
+        kind, _, content = bytes(buffer[4:end]).partition(b"\n")
+        del buffer[:end]
+        return kind[:64].decode("latin-1"), content
+
+    def read(self) -> None:
+        data = self.connection.recv(1 << 16)
+        if not data:
+            raise EOFError
+        self._buffer += data
+
+    def receive(self) -> tuple[str, bytes]:
+        while (message := self.take()) is None:
+            self.read()
+        return message
