@@ -15,6 +15,8 @@ from examc.intake.regions import Regions
 from examc.model.question import Essay
 from examc.model.submission import Answer
 
+_MOST_PIECES = 40
+
 
 class Answers:
     """`found` has every exercise. `added` is the student's other code, by the part that it follows."""
@@ -137,8 +139,8 @@ class Answers:
         self, label: str, above: tuple[str, ...], cells: list[str], below: tuple[str, ...]
     ) -> Answer:
         """Mend split pieces and run a copy only once. A second version is tried if the first falls short."""
-        if len(cells) == 1 and not above and not below:
-            return Answer(tuple(cells))
+        if not 1 < len(above) + len(cells) + len(below) <= _MOST_PIECES:
+            return Answer(tuple(dict.fromkeys(cells)), above, below)
         kept: list[str] = []
         versions: list[str] = []
         for source in cells:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from examc.build.notebook import FORMAT
 
 MAX_CELLS = 5000
+MAX_LINES = 20_000
 MAX_SOURCE = 2 << 20
 
 
@@ -80,8 +81,10 @@ def work_in(notebook: Any) -> Work:
 
 
 def within_limits(cells: list[Cell]) -> list[Cell]:
-    if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_SOURCE:
-        raise Unreadable(f"has over {MAX_CELLS} cells, or over {MAX_SOURCE >> 20} MB of code and text")
+    size, lines = sum(len(c.source) for c in cells), sum(c.source.count("\n") for c in cells)
+    if len(cells) > MAX_CELLS or lines > MAX_LINES or size > MAX_SOURCE:
+        limits = f"{MAX_CELLS} cells, {MAX_LINES} lines or {MAX_SOURCE >> 20} MB"
+        raise Unreadable(f"has over {limits} of code and text")
     return cells
 
 

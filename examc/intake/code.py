@@ -24,6 +24,13 @@ _WORD = {
 _FOLLOWS_ON = re.compile(r"(else|elif|except|finally)\b|[)\]}]")
 _DEFINITION = re.compile(r"(?:async\s+)?(?:def|class)\s+(\w+)")
 _TARGETS = re.compile(r"^[ \t]*+([\w, \t()\[\]*]{1,200}?)(?::[^=\n]{1,80})?=(?!=)", re.M)
+_ALTERED = {
+    "python": re.compile(
+        r"(?m)(?:^[ \t]*+|: )(?:del )?(\w++)(?: *[-+*/%|&^]{1,2}=|\[[^\n]{0,200}=|\.\w+[^\n]{0,200}?[(=])"
+    ),
+    "r": re.compile(r"(?m)^[ \t]*+(?:\w++\()?([\w.]++)[$\[)][^\n]{0,200}<-"),
+    "lisp": re.compile(r"\([\w-]{1,40}!\s+([^\s()]+)"),
+}
 _IMPORT = re.compile(r"(import|from)\s|(library|require)\(|\(require\s")
 
 
@@ -85,6 +92,15 @@ def defines(source: str, language: str) -> frozenset[str]:
         else:
             names += _assigned(bare)
     return frozenset(map(_spelt, names))
+
+
+def alters(statement: str, language: str) -> set[str]:
+    """The names whose values a statement works on in place: `n += 1`, `rows.sort()`, `(set! n 1)`."""
+    family = _family(language)
+    bare = _bare(statement, family).strip()
+    if _DEFINITION.match(bare) or bare.startswith(("@", "(define")):
+        return set()
+    return set(map(_spelt, _ALTERED[family].findall(bare)))
 
 
 def is_import(statement: str, language: str) -> bool:

@@ -1,5 +1,6 @@
 """Sharing code among exercises when nothing marks where one answer ends and the next begins."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -19,7 +20,9 @@ class Script:
         self.homes, self.texts = [at for at, _ in pieces], [text for _, text in pieces]
         self.given = [code.essence(text, self.language) in layout.locked_statements for text in self.texts]
         self.defined = [code.defines(text, self.language) for text in self.texts]
+        self.altered = [code.alters(text, self.language) for text in self.texts]
         self.words = [code.words(text, self.language) for text in self.texts]
+        self.read = [code.words(re.split("<-|=", text, maxsplit=1)[-1], self.language) for text in self.texts]
         self.own = {label: self._defining(label) for label in labels}
         self._share_reused_names()
         self.starts = {own[0] for own in self.own.values() if own}
@@ -40,17 +43,21 @@ class Script:
         """The statements that make one exercise's names, with those above them that they draw on."""
         if not (own := self.own[label]):
             return ()
-        chosen, needed = [], set(self.layout.names[label])
+        chosen, needed, made = [], set(self.layout.names[label]), set().union(*self.defined)
         for at in range(self._end(label, len(self.texts)) - 1, -1, -1):
             changes = self.defined[at] & needed or (not self.defined[at] and self.words[at] & needed)
             if not self.given[at] and (at in own or changes or code.is_import(self.texts[at], self.language)):
                 chosen.append(at)
-                needed |= self.words[at] & set().union(*self.defined[:at])
+                needed |= self.words[at] & made
         return self._joined(chosen[::-1])
 
     def _defining(self, label: str) -> list[int]:
         names = self.layout.names[label]
-        return [at for at, defined in enumerate(self.defined) if defined & names and not self.given[at]]
+        made, altered = (
+            [at for at, found in enumerate(kind) if found & names and not self.given[at]]
+            for kind in (self.defined, self.altered)
+        )
+        return made or altered
 
     def _share_reused_names(self) -> None:
         """Two exercises that both ask for `total`, and two statements that define it, pair off."""
@@ -90,7 +97,7 @@ class Script:
         """The script starts afresh for each exercise, so no order of definitions can cost a mark."""
         everything = range(len(self.texts))
         if not (own := self.own[label]):
-            return Answer(self._joined(everything))
+            return Answer(self._joined(everything), before=self._afresh(label))
         end = self._end(label, len(self.texts))
         others = [at for x, ats in self.own.items() for at in ats if at < own[0] and x != label]
         start = 0 if self.layout.exercises[label].options.isolated else max(others, default=-1) + 1
@@ -99,7 +106,16 @@ class Script:
         end = max(
             [end, *(at + 1 for at in everything[end:] if self.defined[at] & used and self._is_function(at))]
         )
-        return Answer(self._joined(everything[start:end]), before=self._joined(everything[:start]))
+        return Answer(
+            self._joined(everything[start:end]), before=self._afresh(label) + self._joined(everything[:start])
+        )
+
+    def _afresh(self, label: str) -> tuple[str, ...]:
+        """The locked code that makes whatever the script alters in place, or `n += 1` would add up."""
+        names = set().union(*self.altered, *(d & w for d, w in zip(self.defined, self.read, strict=True)))
+        slots = self.layout.slots[: self.layout.answer[label]]
+        locked = (cell.source for cell in slots if cell.role in ("given", "setup"))
+        return tuple(source for source in locked if code.defines(source, self.language) & names)
 
     def _is_function(self, at: int) -> bool:
         return bool(self.words[at] & {"def", "class", "function", "define", "lambda"})

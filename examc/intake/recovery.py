@@ -30,6 +30,7 @@ def recover(paper: Exam, upload: Upload) -> Submission:
         return Submission(upload.student, "unreadable", flags=(*upload.flags, upload.refused))
     layout = layout_of(paper)
     faults: list[str] = []
+    other_faults: list[str] = []
     readings: list[tuple[int, str, Submission]] = []
     for name in _candidates(paper, upload):
         is_notebook = suffix(name) not in SCRIPTS
@@ -42,14 +43,13 @@ def recover(paper: Exam, upload: Upload) -> Submission:
             answered, submission = _answers(layout, work, upload.student, is_notebook)
             readings.append((answered, name, submission))
         except Unreadable as cause:
-            if is_notebook or not (faults or readings):
-                faults.append(f"`{name}` {cause}.")
+            (faults if is_notebook else other_faults).append(f"`{name}` {cause}.")
     # A helper module doesn't stand in for the notebook that was meant to import it.
-    if faults and readings and suffix(readings[0][1]) in SCRIPTS and not any(r[0] for r in readings):
+    if faults and all(suffix(n) in SCRIPTS and 2 * count <= len(paper.exercises) for count, n, _ in readings):
         readings = []
     if not readings:
         listed = ", ".join(f"`{name}`" for name in list(upload.files)[:5])
-        faults = faults or [f"There is no notebook or script, only {listed}."]
+        faults = faults or other_faults or [f"There is no notebook or script, only {listed}."]
         return Submission(upload.student, "unreadable", flags=(*upload.flags, *faults))
     _, name, submission = max(readings, key=lambda reading: reading[0])
     if others := [f"`{other}`" for answered, other, _ in readings if other != name and answered]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from examc.intake import code
 from examc.intake.cells import Cell
-from examc.intake.layout import Layout
+from examc.intake.layout import LOCKED_CODE, Layout
 from examc.intake.locked import additions, quote
 from examc.intake.matching import Placed
 
@@ -63,6 +63,10 @@ class Regions:
             self.flags.append(f"The answer to `{cell.label}` belongs to no exercise on this student's paper.")
         elif cell.intact:
             return  # Released once, and since removed by the author.
+        elif cell.role in LOCKED_CODE:
+            self.flags.append(
+                f"A locked cell that isn't on this paper was run as theirs: {quote(cell.source)}."
+            )
         if not cell.source.strip():
             return
         text = tuple(line for _, line in self.layout.lines(cell, cell.code))

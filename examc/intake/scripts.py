@@ -17,8 +17,8 @@ _SPELLINGS = {
     "julia": ("julia", "jl"),
 }
 # Jupytext and VS Code, nbconvert, and knitr's purl.
-_CELL_MARK = re.compile(r"^(?:#|;+) ?(%%(?: .*)?|In ?\[[ \d]*\]:|# ?----.*)$", re.M)
-_FENCE = re.compile(r"( {0,3})(`{3,}|~{3,})\s*([^`]*)$")
+_CELL_MARK = re.compile(r"^(?:#|;+) ?(%%(?: .*)?|In ?\[[ \d]*\]: *|# ?----.*)$", re.M)
+_FENCE = re.compile(r"( {0,3})(`{3,}+|~{3,}+)\s*+([^`]*)$")
 
 
 def read_script(name: str, data: bytes, language: str) -> Work:
@@ -38,7 +38,8 @@ def read_script(name: str, data: bytes, language: str) -> Work:
 
 
 def _script(text: str) -> Iterator[Cell]:
-    text = re.sub(r"\A(#!.*\n)?(#.*coding[:=].*\n)?(# ---\n(#.*\n)*?# ---\n)?", "", text)
+    text = re.sub(r"\A(#!.*\n)?(#.*coding[:=].*\n)?(# --- *\n(#.*\n)*?# --- *\n)?", "", text)
+    text = re.sub(r"(?m)^#lang (racket|scheme)(/base)? *$", "", text)
     pieces = _CELL_MARK.split(text)
     for header, body in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         metadata, label = _metadata(header), re.match(r"(?:# ?----|%%) *([\w.-]*?)(?:-{2,}|[, ]|$)", header)
@@ -49,7 +50,7 @@ def _script(text: str) -> Iterator[Cell]:
 
 
 def _document(text: str, spellings: tuple[str, ...]) -> Iterator[Cell]:
-    lines = iter(re.sub(r"\A---\n(.*\n)*?---\n", "", text).split("\n"))
+    lines = iter(re.sub(r"\A--- *\n(.*\n)*?--- *\n", "", text).split("\n"))
     prose: list[str] = []
     prose_metadata: dict[str, Any] = {}
     for line in lines:

@@ -106,7 +106,8 @@ class _Times:
     """The `extension` and `submitted` columns."""
 
     def __init__(self, table: Table) -> None:
-        self.unit = next((u for u in ("days", "hours", "minutes") if table.column(f"extension {u}")), "")
+        units = (u for u in ("days", "hours", "minutes") if table.column(f"extension {u}") is not None)
+        self.unit = next(units, "")
         self.extension = table.column(f"extension {self.unit}", "extensions", "extended to", "extra time")
         self.submitted = table.column("submitted", "submitted at", "last modified (submission)")
         texts = (row.text(at) for row in table.rows for at in (self.extension, self.submitted))
@@ -141,13 +142,19 @@ def _check(student: str, earlier: Entry | None) -> None:
         raise ValueError("This row has no student id. Fill it in, or remove the row.")
     if earlier:
         raise ValueError(f"{student!r} is also on line {earlier.line}. Give each student one row and one id.")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", student):
+        raise ValueError(f"A spreadsheet has rounded this id to {student}. Format the column as text.")
+    if not re.search(r"\w", student):
+        raise ValueError(f"{student[:60]!r} is not a student id. Remove the row.")
     if re.search(r"^\.|[/\\\x00-\x1f]", student) or len(student.encode()) > 200:
         fix = "An id has no slash or leading dot, and at most 200 bytes."
         raise ValueError(f"{student[:60]!r} can't name a student's folder. {fix}")
 
 
 def _clean(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
+    # pandas writes a column of whole numbers with a gap in it as 71234.0.
+    text = re.sub(r"[\u200b\ufeff]", "", re.sub(r"^(\d+)[.,]0+$", r"\1", text))
+    return re.sub(r"[ \xa0]+", " ", unicodedata.normalize("NFC", text)).strip()
 
 
 def _fold(text: str) -> str:

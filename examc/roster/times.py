@@ -28,6 +28,8 @@ def parse_time(text: str, *, end_of_day: bool = False, day_first: bool | None = 
     from dateutil import parser
 
     typed, text = text.strip(), " ".join(text.split())
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise ValueError(f"{typed!r} looks like a spreadsheet's count of days. {_FIX}")
     zone = None
     if named := re.search(r"[ \[(]+([A-Z][a-z]+(?:/[A-Za-z_-]+)+)[\])]?$", text):
         try:
