@@ -45,6 +45,7 @@ class Block:
     place: Place
     start: Place
     options: Settings = field(default_factory=dict)
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def label(self) -> str:
@@ -72,7 +73,7 @@ class Block:
             self.set(*(("include", "false") if word == "remove-cell" else (word, "true")), place, problems)
         elif word in ("hide-input", "hide-cell", "remove-input"):
             self.set("echo", "false", place, problems)
-        elif re.search(r"solution|^hidden|^(exercise\W|include\W|label\W)", word):
+        elif re.search(r"solution|^hidden|\b(sol|checks?|tests?)$|^(exercise\W|include\W|label\W)", word):
             self.options["tags"] = Setting(tag, place)
 
     def take_option_lines(self, problems: Problems, myst: bool = False) -> None:

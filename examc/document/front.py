@@ -42,12 +42,15 @@ def read_front(document: Document, folder: Path, problems: Problems) -> Exam:
             problems.add(front[key].place, f"`{key}` has no effect here.", "Indent it under `deadline:`.")
         elif get_close_matches(key, KEYS, cutoff=0.8):
             settings.unknown(key, front[key], KEYS, problems)
+    shared = front["execute"].value if "execute" in front else None
+    if isinstance(shared, dict) and str(shared.get("include")).lower() == "false":
+        problems.add(front["execute"].place, "`include` hides nothing here.", "Set it on each chunk to hide.")
     front = {key: setting for key, setting in front.items() if setting.value != ""}
     language, kernel = _language(document, settings.read(front, "kernel", str, "", problems))
     readable = settings.read(front, "readable", tuple[str, ...], (), problems)
-    title = settings.read(front, "title", str, "", problems) or _first_heading(document)
+    title = settings.read(front, "title", str, "", problems)
     return Exam(
-        title=title,
+        title=title or _first_heading(document),
         parts=(),
         language=language,
         kernel=kernel,

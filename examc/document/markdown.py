@@ -15,7 +15,7 @@ from examc.model.problems import Place
 PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "text_join"])
 
 _FRONT_MATTER = re.compile(
-    r"(\s*---[ \t]*\n)(?!\s*\n\s*[^\w\s])(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
+    r"(\s*---[ \t]*\n)(?![ \t]*\n\s*+[^a-z#])(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
 _HEADER = re.compile(r"\{\s*([A-Za-z][\w+#-]*)(?![^\s,}])(.*)\}(.*)")
 _DIRECTIVES = re.compile(

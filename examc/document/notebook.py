@@ -47,6 +47,8 @@ def read_notebook(text: str, file: str, problems: Problems) -> Document:
             front, source, place = split_front_matter(source, place, problems)
             document.front.update(front)
         block = Block("" if cell.cell_type == "code" else "markdown", source, Place(file, 0, number), place)
+        for name, kinds in (cell.attachments or {}).items():
+            block.attachments[name] = {kind: "".join(data) for kind, data in kinds.items()}
         _take_metadata(block, cell.metadata, problems)
         block.take_option_lines(problems)
         if block.options.keys() - {"label", "echo"} or (block.label and cell.cell_type != "markdown"):
@@ -56,10 +58,7 @@ def read_notebook(text: str, file: str, problems: Problems) -> Document:
         else:
             for each in read_blocks(source, place, problems):
                 if isinstance(each, Passage):
-                    each.attachments = {
-                        name: {kind: "".join(data) for kind, data in kinds.items()}
-                        for name, kinds in (cell.attachments or {}).items()
-                    }
+                    each.attachments = block.attachments
                 document.blocks.append(each)
     return document
 

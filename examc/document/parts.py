@@ -7,6 +7,7 @@ from hashlib import sha256
 from examc.document import settings, slips
 from examc.document.blocks import Block, Passage, Problems
 from examc.document.exercises import SHOWN, Linker, check_syntax, is_exercise, is_question
+from examc.document.markdown import read_blocks
 from examc.model.exam import Chunk, Given, Part, Prose
 
 _HIDDEN_SUFFIX = re.compile(r"[-_.](solution|soln?|check)$", re.IGNORECASE)
@@ -86,7 +87,11 @@ def _given(block: Block, labels: set[str], linker: Linker, ids: Ids) -> list[Par
         return []
     slips.in_shown_code(block.body, block.start, problems)
     if block.language == "markdown":
-        return [Prose(ids.make("prose", block.body), block.body.strip(), block.start)]
+        inner = list(read_blocks(block.body, block.start, problems))
+        for each in (each for each in inner if isinstance(each, Block)):
+            problems.add(each.place, "This chunk is inside another.", "Give it a cell of its own.")
+        passages = (each for each in inner if isinstance(each, Passage))
+        return [Prose(ids.make("prose", p.text), p.text, p.place, block.attachments) for p in passages]
     if not runs:
         chunk = linker.chunk(block)
         fence = "`" * max(3, 1 + max(map(len, re.findall("`+", chunk.source)), default=0))

@@ -12,9 +12,9 @@ from examc.model.problems import Place
 OPENER = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})[ \t]*\{[ \t]*[A-Za-z]", re.MULTILINE)
 # An opener with too few backticks, other marks in their place, or text before it.
 _BROKEN_OPENER = re.compile(
-    r"(?:^[ \t]*[`'´‘’~]*|`{3,})[ \t]*\{"
+    r"(?:^[ \t]*(?:[`'´‘’~]+|(?=.*(?:=|sol|check|test)))|`{3,})[ \t]*\{"
     r"(?:(?:python3?|r|racket|scheme|bash|question)[ ,][^`\n]*|python|code-cell\}.*)\}?[ \t]*$"
-    r"(?<=[^`])|^[ \t]*:{3,}[ \t]*\{[ .]*(?:solution|code-cell)",
+    r"(?<=[^`])|^[ \t]*:{3,}.*\b(?:solution|code-cell|content-hidden)",
     re.MULTILINE | re.IGNORECASE,
 )
 _OPTION = r"(?:label|exercise[\w.-]*|include|provider|inside|question|sample)"
@@ -27,7 +27,7 @@ _MARKER = re.compile(
     r"|(?-i:\S[ \t]+# ?SOLUTION(?: NO PROMPT)?[ \t]*$)",
     re.MULTILINE | re.IGNORECASE,
 )
-_SOLUTION_WORDS = {"solution", "solutions", "sol", "sols", "soln", "answer", "answers", "key"}
+_SOLUTION_WORDS = {"solution", "solutions", "sol", "sols", "soln", "answer", "answers", "key", "hint"}
 _CHECK_WORDS = {"check", "checks", "test", "tests"}
 
 
@@ -40,7 +40,9 @@ def in_chunk(token: Token, place: Place, problems: Problems) -> None:
         token.map[1] - token.map[0]
         < len(token.content.removesuffix("\n").split("\n")) + bool(token.content) + 1
     )
-    if next(inner, None) or (runs_on and (is_chunk or OPENER.search(token.content))):
+    if next(inner, None) or (
+        runs_on and (is_chunk or OPENER.search(token.content) or not (place.cell or token.level))
+    ):
         fix = f"End it with {token.markup} on a line of its own, or make it longer if it quotes a chunk."
         problems.add(place, "This fence is never closed.", fix)
 

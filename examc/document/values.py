@@ -27,9 +27,19 @@ def check_values(exam: Exam, problems: Problems) -> None:
             problems.add(
                 place, f"Nothing provides the inline value `{value}`.", "Add a chunk with `provider=True`."
             )
+        elif exam.language == "python" and not _is_expression(value):
+            problems.add(place, f"The inline value `{value}` isn't a Python expression.", "Correct it.")
         elif is_prompt and re.search(r"""(?<![\w.)\]"'])(?:_\w|\.[A-Za-z])""", value):
             fix = "Show a variable whose name starts with a letter."
             problems.add(place, f"`{value}` stays with the author, but this would show it to students.", fix)
+
+
+def _is_expression(text: str) -> bool:
+    try:
+        compile(text, "", "eval")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _uses(exam: Exam) -> Iterator[tuple[str, Place, bool]]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-HOLE = re.compile(r"\{(\w+)\}")
+HOLE = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _LONGEST_LINE = 2000
 
 
@@ -38,9 +38,10 @@ def _filled(wording: str, values: dict[str, object]) -> str:
 def _sentence(english: str) -> re.Pattern[str]:
     pieces = HOLE.split(english)
     pattern = re.escape(pieces[0])
+    ticks = pieces[0].count("`")
     for name, words in zip(pieces[1::2], pieces[2::2], strict=True):
         # A hole holds code in backticks, or words up to the end of a sentence.
-        hole = rf"(?P<{name}>(?:`[^`]*`|(?![.!?] ).)*?)"
-        quoted = rf"(?P<{name}>[^`]*)" if pattern.count("`") % 2 else hole
-        pattern += (f"(?P={name})" if f"<{name}>" in pattern else quoted) + re.escape(words)
+        hole = "[^`]*" if ticks % 2 else "(?:`[^`]*`|(?![.!?] )[^`])*?"
+        pattern += (f"(?P={name})" if f"<{name}>" in pattern else f"(?P<{name}>{hole})") + re.escape(words)
+        ticks += words.count("`")
     return re.compile(rf"(?:^|(?<=[.!?] )){pattern}" + ("(?= |$)" if english[-1:] in ".!?:" else "$"))

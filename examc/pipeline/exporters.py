@@ -53,9 +53,11 @@ class _FromExam(Exporter):
     def _export(self, bundle: Bundle, student: str, resources: Any) -> tuple[str, Resources]:
         resources = {
             **(resources or {}),
-            "output_suffix": self.suffix,
             "output_extension": self.file_extension,
         }
+        # nbconvert drops `output_suffix` with --output-dir, and would write over the source or the paper.
+        if resources.get("unique_key", False) == resources.get("metadata", {}).get("name"):
+            resources["unique_key"] += self.suffix
         return self.render(bundle, student, resources), resources
 
     def render(self, bundle: Bundle, student: str, resources: Resources) -> str:

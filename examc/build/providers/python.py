@@ -78,7 +78,7 @@ def pandas_literal(value: Any, imports: set[str]) -> str:
         if isinstance(dtype, pandas.CategoricalDtype):
             return f"pandas.Categorical({items}, {literal(dtype.categories, imports)}, {dtype.ordered})"
         # Left to itself, each version of pandas picks its own type for these.
-        if len(values) and str(dtype) in ("int64", "float64", "bool", "str"):
+        if not values.isna().all() and str(dtype) in ("int64", "float64", "bool", "str"):
             return items
         return (
             f"pandas.Index({items}, dtype={str(dtype)!r}).values"
@@ -91,14 +91,11 @@ def pandas_literal(value: Any, imports: set[str]) -> str:
 
     if value is pandas.NA or value is pandas.NaT:
         return "pandas.NA" if value is pandas.NA else "pandas.NaT"
-    if isinstance(value, pandas.Timestamp | pandas.Timedelta):
-        return f"pandas.{value!r}"
-    if isinstance(value, pandas.RangeIndex):
+    if isinstance(value, pandas.Timestamp | pandas.Timedelta | pandas.RangeIndex):
         return f"pandas.{value!r}"
     if isinstance(value, pandas.MultiIndex):
-        return (
-            f"pandas.MultiIndex.from_tuples({literal(value.tolist(), imports)}, names={list(value.names)!r})"
-        )
+        levels = [value.get_level_values(level) for level in range(value.nlevels)]
+        return f"pandas.MultiIndex.from_arrays({literal(levels, imports)})"
     if isinstance(value, pandas.Index):
         return f"pandas.Index({column(value)}{named(value.name)})"
     if isinstance(value, pandas.Categorical):
@@ -195,7 +192,8 @@ def provide_all(request: dict[str, Any], reply: str) -> None:
     unseeded = "numpy" in sys.modules and __import__("numpy.random").random.default_rng
     with open(reply, "w", encoding="utf-8") as lines, contextlib.redirect_stdout(io.StringIO()):
         # A run for nobody warms whatever the libraries load late, so that no fork has to.
-        provide(codes, {"id": "", "seeds": [0] * len(codes)}, unseeded)
+        if request["first"]:
+            provide(codes, {"id": "", "seeds": [0] * len(codes)}, unseeded)
         for student in request["students"]:
             # In a fork of its own, nothing that one student's run leaves behind can reach another's.
             child = os.fork() if hasattr(os, "fork") else None
