@@ -5,33 +5,38 @@ import click
 
 from examc.model.problems import ExamcError
 
-_FORMATS = ["json", "csv", "long", "canvas", "moodle", "blackboard", "brightspace", "feedback", "notebooks"]
+_FILE = click.Path(path_type=Path, dir_okay=False)
 
 
 @click.command("export")
 @click.argument("results", type=click.Path(path_type=Path))
-@click.option("--format", "format_", type=click.Choice(_FORMATS, case_sensitive=False), default="json")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write here, not to standard output.")
-@click.option("--roster", type=click.Path(path_type=Path), help="The gradebook exported from the LMS.")
+@click.option(
+    "--format", "kind", type=str.lower, metavar="FORMAT", default="json", help="One of those above."
+)
+@click.option("-o", "--output", type=_FILE, help="Write here, not to standard output.")
+@click.option("--roster", type=_FILE, help="The gradebook exported from the LMS.")
 @click.option("--column", help="The LMS column to fill in. By default, the one named like the exam.")
+@click.option("--scale/--no-scale", default=True, help="Fit the marks to what that column is out of.")
 def command(
-    results: Path, format_: str, output: Path | None, roster: Path | None, column: str | None
+    results: Path, kind: str, output: Path | None, roster: Path | None, column: str | None, scale: bool
 ) -> None:
     """Write the results for an LMS, a spreadsheet or a program.
 
     \b
-    json       everything, with each check
-    csv        a row for each student
-    long       a row for each student and exercise
+    json             everything, with each check
+    csv              a row for each student
+    long             a row for each student and exercise
     canvas, moodle, blackboard, brightspace
-               the LMS's own gradebook file (--roster), filled in
-    feedback   a zip of the feedback pages
-    notebooks  a zip of the executed notebooks
+                     the LMS's own gradebook file (--roster), filled in
+    feedback         a zip of the feedback pages
+    moodle-feedback  the same, named for Moodle's upload of feedback files
+    notebooks        a zip of the executed notebooks
     """
-    from examc.reports import export_results
+    from examc.reports.exports import ZIP_FORMATS, export_results
 
-    stream = sys.stdout.buffer
-    if not output and format_ in ("feedback", "notebooks") and stream.isatty():
-        raise ExamcError(f"That is a zip file. Name it with -o {format_}.zip")
-    for warning in export_results(results, format_, output or stream, roster=roster, column=column):
-        click.echo(warning, err=True)
+    if not output and kind in ZIP_FORMATS and sys.stdout.isatty():
+        raise ExamcError(f"That is a zip file. Name it with -o {kind}.zip")
+    for note in export_results(
+        results, kind, output or sys.stdout.buffer, roster=roster, column=column, scale=scale
+    ):
+        click.echo(note, err=True)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from examc.model.numbers import readings
+from examc.model.problems import ExamcError
 from examc.model.result import CheckResult, Lateness, Scalar, Status
 
 
@@ -85,6 +87,26 @@ def total(points: Iterable[float]) -> float:
 def number(points: float | None) -> str:
     """Points as people write them, and nothing for None."""
     return "" if points is None else f"{round(points, 4) + 0.0:.4f}".rstrip("0").rstrip(".")
+
+
+def read_points(text: str, most: float | None = None) -> float | None:
+    """Points as a marker types them: 1.5, 1,5 or, out of 2, 1.5/2. None for a blank."""
+    if not text.strip():
+        return None
+    typed, slash, out_of = text.partition("/")
+    values = [] if "%" in text or len(text) > 40 else [float(v) for v in readings(typed) if abs(v) < 1e9]
+    if not values or (
+        slash and [number(float(v)) for v in readings(out_of[:9]) if v < 1e9] != [number(most)]
+    ):
+        raise ExamcError(f"{text.strip()[:40]!r} is not a number of points. Write one like 1.5.")
+    if most is not None:
+        # Full marks of 1/3 are shown as 0.3333.
+        values = [most if number(value) == number(most) else value for value in values]
+        if not (values := [value for value in values if 0 <= value <= most]):
+            raise ExamcError(f"Points must be from 0 to {number(most)}, not {text.strip()}.")
+    if len(values) > 1:
+        raise ExamcError(f"{text.strip()!r} could be {' or '.join(map(number, values))}. Write one of those.")
+    return values[0]
 
 
 def _change(then: Basis, now: Basis) -> str:

@@ -1,5 +1,6 @@
 """A marker's decisions. Each names the state that it was made on, and is refused if that has changed."""
 
+import getpass
 import math
 from datetime import UTC, datetime
 
@@ -34,7 +35,7 @@ class Answer(Struct, frozen=True):
     @property
     def revision(self) -> str:
         # The letter keeps a spreadsheet from reading it as a number.
-        return "r" + digest(self.basis, self.mark.version)[:10]
+        return "r" + digest(self.student, self.basis, self.mark.version)[:10]
 
     @property
     def waiting(self) -> bool:
@@ -136,6 +137,13 @@ class Marking:
         self._db.run(
             "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)", student, label, at, self._marker, change
         )
+
+
+def this_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return ""
 
 
 def _check_item(text: str, points: float) -> None:

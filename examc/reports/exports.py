@@ -1,5 +1,6 @@
 """The results in each format that `examc export` offers."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +11,9 @@ from examc.model.problems import ExamcError
 from examc.reports.files import replacing
 from examc.reports.tables import long_table, wide_table, write_rows
 
-FORMATS = ("json", "csv", "long", "canvas", "moodle", "blackboard", "brightspace", "feedback", "notebooks")
+LMS_FORMATS = ("canvas", "moodle", "blackboard", "brightspace")
+ZIP_FORMATS = ("feedback", "moodle-feedback", "notebooks")
+FORMATS = ("json", "csv", "long", *LMS_FORMATS, *ZIP_FORMATS)
 
 
 def _write_json(book: Gradebook, file: BinaryIO) -> None:
@@ -24,24 +27,6 @@ def _write_json(book: Gradebook, file: BinaryIO) -> None:
     file.write(b"\n]}\n")
 
 
-def _write(
-    book: Gradebook, format: str, file: BinaryIO, roster: Path | str | None, column: str | None
-) -> list[str]:
-    if format == "json":
-        _write_json(book, file)
-    elif format in ("csv", "long"):
-        write_rows(file, wide_table(book) if format == "csv" else long_table(book))
-    elif format in ("feedback", "notebooks"):
-        from examc.reports.archives import write_archive
-
-        write_archive(book, format, file)
-    elif roster:
-        from examc.reports.lms import fill_gradebook
-
-        return fill_gradebook(book, format, roster, column, file)
-    return []
-
-
 def export_results(
     folder: Path | str,
     format: str,
@@ -49,22 +34,31 @@ def export_results(
     *,
     roster: Path | str | None = None,
     column: str | None = None,
+    scale: bool = True,
 ) -> list[str]:
-    """Write the results to a path or a binary stream, and return the warnings that a person should read.
+    """Write the results to a path or a binary stream, and return the notes that a person should read.
 
-    An LMS format needs `roster`, the gradebook exported from it. `column` names the one to fill in.
+    An LMS's format needs `roster`, the gradebook exported from it. `column` names the one to fill in, and
+    `scale` fits the marks to what that column is out of.
     """
     if format not in FORMATS:
         raise ExamcError(f"There is no format {format!r}. Use one of {', '.join(FORMATS)}.")
-    for_lms = format in ("canvas", "moodle", "blackboard", "brightspace")
-    if for_lms and not roster:
-        raise ExamcError(
-            f"Export the gradebook from {format.title()} as CSV, and name that file with --roster."
-        )
-    if not for_lms and (roster or column):
-        raise ExamcError("--roster and --column go with an LMS's format, such as --format canvas.")
-    with Gradebook(folder) as book:
-        if not isinstance(output, Path | str):
-            return _write(book, format, output, roster, column)
-        with replacing(Path(output)) as file:
-            return _write(book, format, file, roster, column)
+    if format in LMS_FORMATS and not roster:
+        raise ExamcError(f"Export the gradebook from {format.title()} as CSV, and name it with --roster.")
+    if format not in LMS_FORMATS and (roster or column or not scale):
+        raise ExamcError("--roster, --column and --no-scale go with an LMS's format, such as canvas.")
+    target = replacing(Path(output)) if isinstance(output, Path | str) else nullcontext(output)
+    with Gradebook(folder) as book, target as file:
+        if roster:
+            from examc.reports.lms import fill_gradebook
+
+            return fill_gradebook(book, format, roster, file, column, scale)
+        if format in ZIP_FORMATS:
+            from examc.reports.archives import write_archive
+
+            return write_archive(book, format, file)
+        if format == "json":
+            _write_json(book, file)
+        else:
+            write_rows(file, wide_table(book) if format == "csv" else long_table(book))
+        return []
