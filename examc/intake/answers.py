@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from examc.intake import code
 from examc.intake.cells import Cell
 from examc.intake.dividing import Script
-from examc.intake.layout import Layout
+from examc.intake.layout import BY_HAND, Layout
 from examc.intake.locked import quote
 from examc.intake.matching import alike
 from examc.intake.regions import Regions
@@ -16,6 +16,8 @@ from examc.model.question import Essay
 from examc.model.submission import Answer
 
 _MOST_PIECES = 40
+# What nbgrader leaves in a gap, and what examc does.
+_STUB = re.compile(r"(?m)^[ \t]*+(raise NotImplementedError\(\)|\.\.\.)[ \t]*$")
 
 
 class Answers:
@@ -28,6 +30,11 @@ class Answers:
         for label in layout.exercises:
             if label not in self.found:
                 self.found[label] = self._marked(label)
+        for label, answer in self.found.items():
+            coded = label.removesuffix(BY_HAND)
+            if coded != label and coded in self.found and all(self.is_blank(label, s) for s in answer.cells):
+                written = [s for s in self.found[coded].cells if not self.is_blank(coded, s)]
+                self.found[label] = replace(answer, cells=tuple(f"````\n{s}\n````" for s in written))
         self.added: dict[str, list[str]] = {}
         for slot in sorted(regions.loose):
             if sources := [cell.source for cell in regions.loose[slot] if cell.code]:
@@ -35,15 +42,18 @@ class Answers:
 
     def is_blank(self, label: str, source: str) -> bool:
         starter = self.layout.starter(label)
-        if source.strip() in ("", starter.strip()):
+        if source.strip() in ("", starter.strip(), "YOUR ANSWER HERE"):
             return True
         if self.layout.exercises[label].question:
             return False
+        if "NotImplementedError" in source:
+            source, starter = _STUB.sub("", source), _STUB.sub("", starter)
         return code.essence(source, self.language) in ("", code.essence(starter, self.language))
 
     def _fill_gaps(self) -> None:
         """Give the unmarked cells that lie where answer cells are missing to those exercises."""
-        missing = {at: x for x, at in self.layout.answer.items() if x not in self.regions.claims}
+        unclaimed = (item for item in self.layout.answer.items() if item[0] not in self.regions.claims)
+        missing = {at: label for label, at in unclaimed if not label.endswith(BY_HAND)}
         gaps: list[tuple[list[str], list[int]]] = []
         for slot in sorted(self.regions.loose) if missing else ():
             labels = [missing[at] for at in self.regions.reach(slot) if at in missing]
@@ -78,13 +88,13 @@ class Answers:
     def _marked(self, label: str) -> Answer:
         above, below = self.regions.take(label, True), self.regions.take(label, False)
         claims = self.regions.claims.get(label, [])
-        if not claims:
+        if not claims and not label.endswith(BY_HAND):
             self.flags.append(f"The answer cell of `{label}` is missing.")
         written = [cell for cell in claims if not (cell.intact or self.is_blank(label, cell.source))]
         if len(claims) > 1:
             self.flags.append(f"The answer to `{label}` was copied or split into {len(claims)} cells.")
         if not written:
-            starter = [Cell(self.layout.starter(label)) if c.intact else c for c in claims[:1]]
+            starter = [self.layout.slots[self.layout.answer[label]] for _ in claims[:1]]
             answer = self._unmarked(label, [*starter, *above, *below])
             if any(not self.is_blank(label, source) for source in answer.cells):
                 self.flags.append(

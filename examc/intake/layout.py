@@ -10,6 +10,8 @@ from examc.intake import code
 from examc.intake.cells import Cell, work_in
 from examc.model.exam import Exam, Exercise
 
+# An essay named like this carries a marker's points for the code of the exercise before it.
+BY_HAND = "-by-hand"
 LOCKED_CODE = ("given", "setup", "examples")
 _NOT_ANSWERS = {*dir(builtins), *keyword.kwlist, "student", "solution", "pytest", "Ex", "_"}
 _CACHED = 8
@@ -54,6 +56,14 @@ class Layout:
             () if cell.role == "answer" else tuple(line for _, line in self.lines(cell, cell.code))
             for cell in self.slots
         ]
+
+    @cached_property
+    def prose_lines(self) -> dict[str, set[int]]:
+        slots: dict[str, set[int]] = {}
+        for at, text in enumerate(self.texts):
+            for line in text if self.slots[at].role == "prose" else ():
+                slots.setdefault(line, set()).add(at)
+        return slots
 
     @cached_property
     def locked_statements(self) -> set[str]:

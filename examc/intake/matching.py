@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
@@ -11,6 +12,8 @@ from examc.intake.layout import LOCKED_CODE, Layout, letters
 
 Placed = tuple[int | None, Cell]
 
+# Fewer letters than this could be an answer that happens to be a line of the prose.
+_TELLING = 12
 _HEADING = re.compile(
     r"(?i)[#;' *-]*[#*;][#;' *-]*"
     r"(?:(?:exercise|question|problem|task|ex|q)\.? ?([\w.-]*\w)(?:\s*[:.(*—–-].*)?"
@@ -51,8 +54,21 @@ def _same_text(layout: Layout, placed: list[Placed]) -> Iterator[Placed]:
     for slot, cell in placed:
         if slot is None and (slots := free.get(tuple(line for _, line in layout.lines(cell, cell.code)))):
             slot = slots.pop(bisect_right(slots, here) % len(slots))
+        elif slot is None and not cell.code and (slot := _prose_holding(layout, cell, here)) is not None:
+            cell = layout.slots[slot]
         here = here if slot is None else slot
         yield slot, cell
+
+
+def _prose_holding(layout: Layout, cell: Cell, here: int) -> int | None:
+    """The prose that a text cell is a piece of, as when a run of cells was imported as one passage."""
+    lines = [line for _, line in layout.lines(cell, False)]
+    counts = Counter(slot for line in lines for slot in layout.prose_lines.get(line, ()))
+    # Importing drops comments and moves images, so a line or two may differ.
+    slots = sorted(slot for slot, count in counts.items() if count >= 0.7 * len(lines))
+    if sum(map(len, lines)) < _TELLING:
+        slots = [slot for slot in slots if slot == here]
+    return next((slot for slot in slots if slot >= here), slots[0] if slots else None)
 
 
 def _with_free_slots(layout: Layout, placed: list[Placed]) -> Iterator[tuple[Placed, list[int]]]:

@@ -30,7 +30,7 @@ def parse_time(text: str, *, end_of_day: bool = False, day_first: bool | None = 
     typed, text = text.strip(), " ".join(text.split())
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         raise ValueError(f"{typed!r} looks like a spreadsheet's count of days. {_FIX}")
-    zone = None
+    zone: tzinfo | None = None
     if named := re.search(r"[ \[(]+([A-Z][a-z]+(?:/[A-Za-z_-]+)+)[\])]?$", text):
         try:
             zone, text = ZoneInfo(named[1]), text[: named.start()]
@@ -41,6 +41,8 @@ def parse_time(text: str, *, end_of_day: bool = False, day_first: bool | None = 
     text = re.sub(r"(?i)\(?(?:UTC|GMT) ?([+-]\d[\d:]*)\)?", r"\1", text)
     text = re.sub(r"(?i)\bnoon\b", "12:00", text)
     text = re.sub(r"(?<= )(\d{1,2})\.(\d\d)(?= ?[AaPp][Mm]|$)", r"\1:\2", text)
+    if (short := text.rpartition(" ")[2]) in _HOURS:
+        zone, text = _zone(short, None), text.removesuffix(short)
     text, midnight = re.subn(r"[ T]24:00(:00)?\b", " 23:59:59", text)
     try:
         if len(text) > 100 or not re.search(r"\d{4}|[A-Za-z]{3}", text):

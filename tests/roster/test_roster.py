@@ -132,6 +132,10 @@ def test_half_a_date_is_refused(text):
         parse_time(text)
 
 
+def test_a_day_ends_in_its_own_zone():
+    assert parse_time("2025-03-14 UTC", end_of_day=True) == datetime(2025, 3, 14, 23, 59, 59, tzinfo=UTC)
+
+
 def test_durations():
     assert parse_duration("1h 30m") == parse_duration("+90 Minutes") == parse_duration("1,5 hours")
     with pytest.raises(ValueError, match="length of time"):
