@@ -34,7 +34,6 @@ def build_exam(
     *,
     roster: Path | str | None = None,
     replace_variants: bool = False,
-    sandbox: bool = True,
 ) -> Bundle:
     """Write `out/student/` and `out/exam.bundle`. With a roster, each student gets a folder of their own."""
     source, out = Path(source), Path(out)
@@ -42,7 +41,7 @@ def build_exam(
     check_replaceable(out, source)
     students = _students(roster)
     private = [out / "student", out / BUNDLE, *([Path(roster)] if roster else [])]
-    bundle = compile_bundle(exam, source, students, private, sandbox=sandbox)
+    bundle = compile_bundle(exam, source, students, private)
     if not replace_variants:
         check_unchanged(earlier_build(out / BUNDLE), bundle, out / BUNDLE)
     write_build(bundle, out, students)
@@ -54,16 +53,14 @@ def compile_bundle(
     source: Path,
     students: Sequence[str] = ("",),
     private: Iterable[Path] = (),
-    *,
-    sandbox: bool = True,
 ) -> Bundle:
     """The student "" stands for everyone."""
     files = collect_files(exam, source, private)
     exam = replace(exam, files=tuple(files))
-    return Bundle(exam, files, make_variants(exam, files, students, sandbox) if exam.varies else {})
+    return Bundle(exam, files, make_variants(exam, source.parent, students) if exam.varies else {})
 
 
-def load_bundle(path: Path | str, *, roster: Path | str | None = None, sandbox: bool = True) -> Bundle:
+def load_bundle(path: Path | str, *, roster: Path | str | None = None) -> Bundle:
     """A bundle to grade with, from its file or from the exam's source."""
     path = Path(path)
     with path.open("rb") as file:
@@ -79,20 +76,20 @@ def load_bundle(path: Path | str, *, roster: Path | str | None = None, sandbox: 
     if not students:
         fix = "Grade with the bundle that was built with the notebooks, or give the same --roster."
         raise ExamcError(f"{path}: This exam has variants, and its source doesn't say who got which. {fix}")
-    bundle = compile_bundle(exam, path, students, [Path(roster)] if roster else [], sandbox=sandbox)
+    bundle = compile_bundle(exam, path, students, [Path(roster)] if roster else [])
     check_unchanged(earlier, bundle, built)
     return bundle
 
 
-def trial_bundle(source: Path | str, count: int, *, sandbox: bool = True) -> Bundle:
+def trial_bundle(source: Path | str, count: int) -> Bundle:
     """The exam built for `count` made-up students, who are its `students` if it has variants."""
     students = [f"trial-{number}" for number in range(1, count + 1)]
-    return compile_bundle(read_exam(source), Path(source), students, sandbox=sandbox)
+    return compile_bundle(read_exam(source), Path(source), students)
 
 
-def trial_papers(source: Path | str, count: int, *, sandbox: bool = True) -> list[Exam]:
+def trial_papers(source: Path | str, count: int) -> list[Exam]:
     """The papers of `count` made-up students; one paper if the exam has no variants."""
-    bundle = trial_bundle(source, count, sandbox=sandbox)
+    bundle = trial_bundle(source, count)
     return [bundle.paper(student) for student in bundle.students or [""]]
 
 

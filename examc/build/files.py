@@ -53,7 +53,7 @@ def collect_files(exam: Exam, source: Path, private: Iterable[Path] = ()) -> dic
             refuse(pattern, f"No file matches `{pattern}`.", "Give its path from the exam's folder.")
         for name in matches:
             path, named = folder / name, Path(name) == relative
-            if _is_authors(path, own) or name.lower() == NOTEBOOK:
+            if _is_authors(path, own, named) or name.lower() == NOTEBOOK:
                 if named:
                     refuse(pattern, f"`{name}` is the author's, not for students.", "Take it out of `files`.")
             elif (room := room - path.stat().st_size) < 0:
@@ -95,12 +95,13 @@ def _matches(folder: Path, pattern: Path) -> Iterator[str]:
                 yield path.as_posix()
 
 
-def _is_authors(path: Path, own: set[Path]) -> bool:
+def _is_authors(path: Path, own: set[Path], named: bool) -> bool:
     """The source and what was made from it: exam.html, exam.md~, an earlier build, results."""
     real = path.resolve()
     if own.intersection([real, *real.parents]) or real.suffix == ".bundle":
         return True
-    for each in own:
+    # `lab.py` beside `lab.md` may be a module for students. If it is a copy, its content gives it away.
+    for each in () if named and real.suffix.lower() in (".py", ".r", ".rkt", ".sh", ".sql") else own:
         is_twin = (
             real.parent == each.parent and real.name.lstrip("#").split(".")[0] == each.name.split(".")[0]
         )

@@ -1,6 +1,8 @@
 """The notebook that a student sits: plain nbformat 4.5, made only of what a student may see."""
 
 import json
+import re
+import textwrap
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -101,7 +103,7 @@ def instruction(exercise: Exercise, messages: Messages) -> str:
 
 
 def _exercise_cells(paper: Exam, exercise: Exercise) -> Iterator[Cell]:
-    say, comment = paper.messages.say, facts_of(paper.language).comment
+    say = paper.messages.say
 
     def cell(kind: str, role: str, source: str, collapsed: bool = False) -> Cell:
         return _cell(
@@ -112,7 +114,7 @@ def _exercise_cells(paper: Exam, exercise: Exercise) -> Iterator[Cell]:
     if in_words:
         hint = say("Double-click the cell below to write your answer.")
     elif exercise.question:
-        hint = say("Type it between the quotes below.")
+        hint = say("Type between the quotes below.")
     else:
         button = say("Run code") if exercise.options.button == "Run code" else exercise.options.button
         hint = say("{button}: Shift+Enter", button=button) if button else ""
@@ -130,19 +132,23 @@ def _exercise_cells(paper: Exam, exercise: Exercise) -> Iterator[Cell]:
         "markdown" if in_words else "code", "answer", starter + "\n" * (padding - 1 - starter.count("\n"))
     )
     if exercise.examples:
-        note = say(
-            "Examples to try your answer on. They earn no points, and more checks follow when it is graded."
-        )
-        source = exercise.examples.source
-        if paper.language == "python" and not source.startswith("%%"):
-            passed = say("The examples pass. More checks follow when your answer is graded.")
-            source = f"{comment} {note}\n{source}\nprint({json.dumps(passed, ensure_ascii=False)})"
-        else:
-            source = f"{source}\n{comment} {note}"
-        examples = cell("code", "examples", source)
-        # With this tag, Run All goes on past examples that fail.
+        examples = cell("code", "examples", _examples(exercise.examples.source, paper))
+        # With this tag, Jupyter's Run All goes on past examples that raise.
         examples["metadata"]["tags"] = ["raises-exception"]
         yield examples
+
+
+def _examples(source: str, paper: Exam) -> str:
+    say = paper.messages.say
+    note = say("Examples to try your answer on. They earn no points, and more checks follow.")
+    note = f"{facts_of(paper.language).comment} {note}"
+    # Indenting would change a cell magic or a string of several lines.
+    if paper.language != "python" or re.search(r"^%%|\"{3}|'{3}|\\\n", source):
+        return f"{source}\n{note}"
+    # Other editors' Run All would stop at a failure, so it is printed and not raised.
+    passed = json.dumps(say("The examples pass. More checks follow in grading."), ensure_ascii=False)
+    body = textwrap.indent(f"{source}\nprint({passed})", "    ")
+    return f'{note}\ntry:\n{body}\nexcept Exception:\n    __import__("traceback").print_exc()'
 
 
 def _cell(

@@ -1,6 +1,7 @@
 """Each student's variant, made once and then checked for a key that chance has spoilt."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from examc.bundle import Variant, make_paper
 from examc.model.exam import Exam, Exercise
@@ -9,16 +10,14 @@ from examc.model.problems import InputError, Problem
 from examc.model.question import Choice, Number
 
 
-def make_variants(
-    exam: Exam, files: dict[str, bytes], students: Sequence[str], sandbox: bool
-) -> dict[str, bytes]:
+def make_variants(exam: Exam, folder: Path, students: Sequence[str]) -> dict[str, bytes]:
     if not exam.providers:
         return dict.fromkeys(students, Variant().packed())
     from examc.build.providers import run_providers
 
     variants = {}
     problems: dict[str, Problem] = {}
-    for student, variant in run_providers(exam, files, students, sandbox):
+    for student, variant in run_providers(exam, folder, students):
         variants[student] = variant.packed()
         for exercise in make_paper(exam, student, variant).exercises:
             if fault := _fault(exercise):

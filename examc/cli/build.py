@@ -18,10 +18,7 @@ from examc.model.problems import ExamcError
     "--replace-variants", is_flag=True, help="Let this build change variants that were built before."
 )
 @click.option("--watch", is_flag=True, help="Build again after each change, until Ctrl-C.")
-@click.option("--no-sandbox", is_flag=True, help="Run the data provider outside the sandbox.")
-def command(
-    source: Path, out: Path, roster: Path | None, replace_variants: bool, watch: bool, no_sandbox: bool
-) -> None:
+def command(source: Path, out: Path, roster: Path | None, replace_variants: bool, watch: bool) -> None:
     """Make the student notebook and the bundle from an exam.
 
     SOURCE is Markdown (.md, .Rmd, .qmd) or a notebook. Hand out OUT/student, which every build replaces.
@@ -31,9 +28,7 @@ def command(
     from examc.build.watch import changes
 
     def build() -> None:
-        bundle = build_exam(
-            source, out, roster=roster, replace_variants=replace_variants, sandbox=not no_sandbox
-        )
+        bundle = build_exam(source, out, roster=roster, replace_variants=replace_variants)
         exercises = bundle.paper(next(iter(bundle.variants), "")).exercises
         points = sum(exercise.options.points for exercise in exercises)
         click.echo(

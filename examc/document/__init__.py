@@ -14,7 +14,7 @@ from examc.document.markdown import read_markdown
 from examc.document.notebook import read_notebook
 from examc.document.parts import Ids, read_parts
 from examc.document.pools import check_totals, read_pools
-from examc.document.text import read_text
+from examc.document.text import read_text, tidy
 from examc.document.values import check_values, inline_values
 from examc.model.exam import Exam, Prose
 from examc.model.problems import InputError, Place, Problem
@@ -33,7 +33,7 @@ def read_exam(path: Path | str) -> Exam:
 def parse_exam(text: str, name: str) -> Exam:
     """Read Markdown or, if `name` ends in .ipynb, notebook JSON. Other files are sought beside `name`."""
     path, problems, ids = Path(name), Problems(), Ids()
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = tidy(text.removeprefix("\ufeff"))
     if "\0" in text:
         raise InputError([Problem(Place(name), "This isn't UTF-8 text.", "Save it with the encoding UTF-8.")])
     # Read as Markdown, a notebook under another name would be one long passage, solutions and all.

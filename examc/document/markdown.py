@@ -39,7 +39,7 @@ def split_front_matter(text: str, place: Place, problems: Problems) -> tuple[Set
         if re.match(r"\s*---[ \t]*\n[\w-]+:", text):
             problems.add(place, "The front matter is never closed.", "End it with a line of `---`.")
         return {}, text, place
-    front = read_yaml(match[2], place.below(match[1].count("\n")), problems)
+    front = read_yaml(match[2].replace("\xa0", " "), place.below(match[1].count("\n")), problems)
     return front, text[match.end() :], place.below(match[0].count("\n"))
 
 

@@ -11,6 +11,7 @@ from examc.document.blocks import Block, Document, Passage, Problems, Setting
 from examc.document.header import DEEPEST, Value
 from examc.document.markdown import read_blocks, split_front_matter
 from examc.document.settings import CHUNK_OPTIONS
+from examc.document.text import tidy
 from examc.model.problems import InputError, Place, Problem
 
 
@@ -41,7 +42,7 @@ def read_notebook(text: str, file: str, problems: Problems) -> Document:
     kept.update(own if isinstance(own, dict) else {})
     document = Document({key: Setting(_as_text(value), Place(file)) for key, value in kept.items()})
     for number, cell in enumerate(notebook.cells, 1):
-        source = re.sub(r"\r\n?", "\n", "".join(cell.source))
+        source = tidy("".join(cell.source))
         place = Place(file, 1, number)
         if cell.cell_type == "raw" or not document.blocks:
             front, source, place = split_front_matter(source, place, problems)

@@ -58,6 +58,9 @@ def read_parts(blocks: list[Passage | Block], linker: Linker, ids: Ids) -> tuple
 
 
 def _is_included(block: Block, problems: Problems) -> bool:
+    # R Markdown runs such a chunk on its server, and never shows it.
+    if "context" in block.options and block.options["context"].value != "render":
+        return False
     return bool(settings.read(block.options, "include", bool, True, problems))
 
 

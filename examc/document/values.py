@@ -7,7 +7,7 @@ from examc.document.blocks import Problems
 from examc.model.exam import Exam, Exercise, Prose
 from examc.model.inline import expressions
 from examc.model.problems import Place
-from examc.model.question import Essay
+from examc.model.question import Choice, Essay
 
 
 def inline_values(exam: Exam) -> dict[str, Place]:
@@ -22,6 +22,11 @@ def check_values(exam: Exam, problems: Problems) -> None:
         if not provider.label or not exam.providers[0].label:
             fix = "Label each one: the label seeds its numbers."
             problems.add(provider.place.below(-1), "There are several data providers.", fix)
+    for exercise in exam.exercises if exam.providers else ():
+        for name in _keys(exercise, exam.language):
+            if re.fullmatch(r"[^\W\d_][\w.]*" if exam.language == "r" else r"[^\W\d_]\w*", name):
+                cause = f"The key `{name}` is a public variable, so students would find it in their notebook."
+                problems.add(exercise.starter.place, cause, "Begin its name with `_`, or in R with a dot.")
     for value, place, is_prompt in _uses(exam):
         if not exam.providers:
             problems.add(
@@ -32,6 +37,14 @@ def check_values(exam: Exam, problems: Problems) -> None:
         elif is_prompt and re.search(r"""(?<![\w.)\]"'])(?:_\w|\.[A-Za-z])""", value):
             fix = "Show a variable whose name starts with a letter."
             problems.add(place, f"`{value}` stays with the author, but this would show it to students.", fix)
+
+
+def _keys(exercise: Exercise, language: str) -> Iterator[str]:
+    question = exercise.question
+    for item in () if question is None or isinstance(question, Essay) else question.items:
+        if isinstance(question, Choice) or item.weight in (None, 1):
+            key = item.correct_if if isinstance(question, Choice) else item.text
+            yield from (value for value, _ in expressions(key, language))
 
 
 def _is_expression(text: str) -> bool:

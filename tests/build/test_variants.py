@@ -54,7 +54,10 @@ def test_each_student_gets_their_own_values_and_no_private_one(released):
 
 
 def test_other_students_and_providers_change_nobodys_numbers(released, tmp_path):
-    more = chunk("more, provider=True", "import random\nm = random.random()")
+    (tmp_path / "population.txt").write_text("7 8 9")
+    more = chunk(
+        "more, provider=True", "import random\nm = random.choice(open('population.txt').read().split())"
+    )
     bundle = build(tmp_path, exercise("first") + more + EXAM, ["zoe", "ben"])
     before, after = values(released[1].paper("ben")), values(bundle.paper("ben"))
     assert (before["n"], list(before["xs"])) == (after["n"], list(after["xs"]))
@@ -89,13 +92,13 @@ def test_a_source_alone_doesnt_say_who_got_which_variant(tmp_path):
         ("m = 1", "", "exam.md:5: This failed for ann: NameError"),
         ("import os\nn = os.urandom(8)", "", "other values each time"),
         ("n = object()", "", "`n` can't be written"),
-        ("n = open('d.csv', 'w').write('1')", "", "writes `d.csv`"),
+        ("n = open('d.csv', 'w').write('1')", "", "leaves writing to a setup"),
         (
             "n = 2",
             chunk('c, type="choice"', "- [x] `{python} n + n`\n- [ ] `{python} n * n`", "question"),
             "both",
         ),
-        ("n = float('nan')", chunk('c, type="number"', "`{python} n`", "question"), "isn't a number"),
+        ("n = float('nan')", chunk('c, type="number"', "`{python} n + 1`", "question"), "isn't a number"),
     ],
     ids=range(7),
 )
@@ -111,7 +114,7 @@ FRAME = pd.DataFrame(
         "small": np.array([1, 2], "int8"),
         "gaps": pd.array([1, None], "Int64"),
         "word": ["import a\nb", None],
-        "mixed": [1, "a"],
+        "mixed": ["a", 1],
         "size": pd.Categorical(["s", None], ["s", "l"], ordered=True),
         "day": pd.to_datetime(["2031-01-01", None]),
         "zoned": pd.date_range("2031-01-01", periods=2, tz="Europe/Paris"),

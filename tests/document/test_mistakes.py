@@ -109,6 +109,7 @@ MISTAKES = [
     (Q + chunk("a, include=False", "s = 1\n```\nx = 2"), 9, "never closed"),
     (Q + "::: {.content-hidden}\nx\n:::\n", 5, "looks like a chunk"),
     (front("execute: {include: false}"), 2, "hides nothing"),
+    (question('type="number"', "`{python} n`") + chunk("provider=True", "n = 1"), 2, "public variable"),
     ("Only words.", 1, "no exercises"),
 ]
 
@@ -135,6 +136,7 @@ def test_all_mistakes_come_out_in_one_run_in_order():
         "[//]: # (SECRET)",
         chunk("a-solution, include=False", "SECRET"),
         chunk("", "\n#| include: false\nSECRET"),
+        chunk('context="server-start"', "SECRET"),
         chunk("tags=['remove-cell']", "SECRET"),
         chunk("z, exercise=True, include=False", "SECRET"),
         chunk('z, type="essay"', "SECRET", "question"),

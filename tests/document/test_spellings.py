@@ -37,6 +37,7 @@ SPELLINGS = {
     "list.md": "1. Task\n\n" + "".join(f"    {line}\n" for line in KNITR.splitlines()),
     "quote.md": "".join(f"> {line}\n" for line in KNITR.splitlines()),
     "quarto.qmd": fenced("{python}", "#| {}: {}\n"),
+    "pasted.qmd": fenced("{python}\xa0", "#|\xa0{}:\xa0{} \n"),
     "formatted.qmd": fenced("{python}", "# | {}: {}\n"),
     "equals.Rmd": fenced("{python}", "#| {} = {}\n"),
     "myst.md": fenced("{code-cell} ipython3", ":{}: {}\n"),

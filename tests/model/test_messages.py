@@ -1,3 +1,5 @@
+import re
+
 import yaml
 from click.testing import CliRunner
 from exams import exercise
@@ -34,5 +36,6 @@ def test_the_messages_file_covers_the_whole_notebook(tmp_path):
     source += '```{question n, type="number", digits=1}\n1\n```\n```{question e, type="essay"}\n```\n'
     (tmp_path / "exam.md").write_text("---\ntitle: '1'\nmessages: messages.yaml\n---\n" + source)
     cells = student_notebook(load_bundle(tmp_path / "exam.md").paper(""))["cells"]
-    shown = "".join(cell["source"] for cell in cells).replace("print", "").replace("answer_n", "")
-    assert [letter for letter in shown if letter.isalpha()] == []
+    shown = "".join(cell["source"] for cell in cells)
+    code = {"answer", "n", "try", "print", "except", "Exception", "import", "traceback", "exc"}
+    assert set(re.findall("[A-Za-z]+", shown)) == code

@@ -1,6 +1,6 @@
 """Runs in a kernel, as text: a Python data provider, once for each student.
 
-It reads a request and writes a line of JSON for each student; `examc.build.providers` describes both.
+It reads a request and writes a reply for each student; `examc.build.providers` describes both.
 """
 
 import ast
@@ -8,6 +8,7 @@ import contextlib
 import datetime
 import decimal
 import fractions
+import gc
 import io
 import json
 import math
@@ -16,6 +17,7 @@ import random
 import sys
 import traceback
 import types
+from pathlib import Path
 from typing import Any
 
 # Tools of the provider's own, which are no data.
@@ -178,7 +180,10 @@ def provide(codes: list[Any], student: dict[str, Any], unseeded: Any) -> dict[st
     return {"variables": variables, "shown": shown, "exact": exact}
 
 
-def provide_all(request: dict[str, Any], reply: str) -> None:
+def provide_all(path: str) -> None:
+    request = json.loads(Path(path).read_bytes())
+    os.chdir(request["folder"])
+    sys.path.insert(0, request["folder"])
     codes = [
         compile(step["code"], f"<step {number}>", "eval" if step["inline"] else "exec")
         for number, step in enumerate(request["steps"])
@@ -187,24 +192,30 @@ def provide_all(request: dict[str, Any], reply: str) -> None:
     for step in request["steps"]:
         for node in ast.walk(ast.parse(step["code"])):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                with contextlib.suppress(ImportError):
+                with contextlib.suppress(Exception):  # The provider's own run reports it, with its line.
                     exec(ast.unparse(node), {})
     unseeded = "numpy" in sys.modules and __import__("numpy.random").random.default_rng
-    with open(reply, "w", encoding="utf-8") as lines, contextlib.redirect_stdout(io.StringIO()):
-        # A run for nobody warms whatever the libraries load late, so that no fork has to.
+    with contextlib.redirect_stdout(io.StringIO()):
         if request["first"]:
+            # A run for nobody warms whatever the libraries load late, so that no fork has to.
             provide(codes, {"id": "", "seeds": [0] * len(codes)}, unseeded)
+            gc.freeze()
+        running: list[int] = []
         for student in request["students"]:
             # In a fork of its own, nothing that one student's run leaves behind can reach another's.
             child = os.fork() if hasattr(os, "fork") else None
             if child:
-                if os.waitpid(child, 0)[1]:
-                    break
+                running.append(child)
+                if len(running) == min(os.cpu_count() or 1, 4):
+                    os.waitpid(running.pop(0), 0)
                 continue
             try:
-                print(json.dumps(provide(codes, student, unseeded)), file=lines, flush=True)
+                reply = json.dumps(provide(codes, student, unseeded))
+                Path(student["reply"]).write_text(reply, encoding="utf-8")
             finally:
                 if child == 0:
-                    os._exit(sys.exc_info()[0] is not None)
+                    os._exit(0)
+        for child in running:
+            os.waitpid(child, 0)
     if unseeded:
         sys.modules["numpy"].random.default_rng = unseeded

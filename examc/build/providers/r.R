@@ -1,5 +1,5 @@
 # Runs in a kernel, as text: an R data provider, once for each student.
-# It reads a request and writes a line of JSON for each student; examc.build.providers describes both.
+# It reads a request and writes a reply for each student; examc.build.providers describes both.
 
 is_data <- function(value) {
   if (is.list(value)) all(vapply(value, is_data, TRUE)) else is.null(value) || is.atomic(value)
@@ -53,10 +53,11 @@ provide <- function(steps, student) {
   list(variables = variables, shown = lapply(values, in_words, 7), exact = lapply(values, in_words, 17))
 }
 
-provide_all <- function(request, reply) {
-  line_for <- function(student) {
+provide_all <- function(path) {
+  request <- jsonlite::read_json(path)
+  setwd(request$folder)
+  for (student in request$students) {
     utils::capture.output(provided <- provide(request$steps, student))
-    jsonlite::toJSON(provided, auto_unbox = TRUE)
+    writeLines(jsonlite::toJSON(provided, auto_unbox = TRUE), student$reply, useBytes = TRUE)
   }
-  writeLines(vapply(request$students, line_for, ""), reply, useBytes = TRUE)
 }
