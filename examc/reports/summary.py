@@ -25,6 +25,8 @@ def concerns(grade: Grade) -> list[str]:
     reasons = [f"{e.label}: the check itself failed." for e in grade.exercises if e.status == "check_error"]
     if grade.status != "graded" and grade.points is None:
         reasons.append(f"{grade.status.capitalize()}.")
+    if grade.late and not grade.late.submitted and not grade.late.penalty:
+        reasons.append(grade.late.note)
     return [*reasons, *grade.flags]
 
 
