@@ -86,6 +86,6 @@ def _images(passage: Passage, folder: Path, files: dict[str, bytes], draft: Draf
     for problem in missing:
         link = problem.cause.split("`")[1]
         draft.note(passage.place, f"The image `{link}` isn't there, so it was left out.")
-        shown = rf"!\[[^\n]*?\]\(\s*<?{re.escape(link)}[^)\n]*\)|<img\b[^>]*{re.escape(link)}[^>]*>"
+        shown = rf"!\[[^\]\n]*\]\(\s*<?{re.escape(link)}[^)\n]*\)|<img\b[^>]*{re.escape(link)}[^>]*>"
         text = re.sub(shown, "*(missing image)*", text)
     passage.text = text
