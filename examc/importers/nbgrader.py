@@ -111,15 +111,8 @@ def _owner(above: list[_Answer], needed: set[str], language: str) -> _Answer:
 
 
 def _makes(source: str, language: str) -> set[str]:
-    names = set(code.defines(source, language))
-    for statement in code.statements(source, language):
-        imported = code.is_import(statement, language)
-        names |= (
-            code.words(statement, language) - {"import", "from", "as"}
-            if imported
-            else code.alters(statement, language)
-        )
-    return names
+    imports = "\n".join(s for s in code.statements(source, language) if code.is_import(s, language))
+    return code.changes(source, language) | code.words(imports, language) - {"import", "from", "as"}
 
 
 def _test(cell: Cell, draft: Draft) -> Test:

@@ -62,7 +62,7 @@ class Answers:
             elif labels:
                 gaps.append((labels, [slot]))
         for labels, slots in gaps:
-            cells = [cell for slot in slots for cell in self.regions.loose[slot]]
+            cells = self._as_code(labels, [cell for slot in slots for cell in self.regions.loose[slot]])
             if answers := self._share(labels, cells, slots):
                 for slot in slots:
                     del self.regions.loose[slot]
@@ -76,11 +76,9 @@ class Answers:
         titled = [x for x in labels if any(at >= 0 and self.layout.slots[at].label == x for at in slots)]
         coded = [label for label in labels if not self.layout.exercises[label].question]
         sources = [cell.source for cell in cells if cell.code]
-        shared = Script(self.layout, coded, sources).answers() if sources and titled != labels[:] else {}
+        shared = Script(self.layout, coded, sources).answers() if sources and titled != labels else {}
         if len(labels) == 1 and (titled or shared or not coded):
             return {labels[0]: self._unmarked(labels[0], cells)}
-        if len(labels) > 1 and not shared and sources:
-            shared = Script(self.layout, coded, sources).answers()
         if titled and titled[0] not in shared and not (shared and titled[0] in coded):
             shared[titled[0]] = self._unmarked(titled[0], [c for c in cells if not (shared and c.code)])
         return shared
@@ -128,10 +126,8 @@ class Answers:
                 tuple(c.source for c in texts or cells) or tuple(blank[:1]), after=_code(cells) * bool(texts)
             )
         names = self.layout.names[label]
+        cells = self._as_code([label], cells)
         sources = list(_code(cells))
-        if not any(code.defines(source, self.language) & names for source in sources):
-            typed = [_unfenced(cell.source) for cell in cells if not cell.code]
-            sources += [source for source in typed if code.defines(source, self.language) & names]
         if not sources or not self.layout.exercises[label].check:
             self._note(label, cells)
         if not sources:
@@ -144,6 +140,17 @@ class Answers:
         ]:
             end = defining[-1] + 1
         return self._arranged(label, starter, sources[:end], tuple(sources[end:]))
+
+    def _as_code(self, labels: list[str], cells: list[Cell]) -> list[Cell]:
+        """A text cell is code if it makes a name that is asked for, and no code cell does."""
+        names = {name for label in labels for name in self.layout.names[label]}
+        for source in _code(cells):
+            names -= code.changes(source, self.language)
+        texts = [None if cell.code or not names else Cell(_unfenced(cell.source)) for cell in cells]
+        return [
+            text if text and code.changes(text.source, self.language) & names else cell
+            for text, cell in zip(texts, cells, strict=True)
+        ]
 
     def _arranged(
         self, label: str, above: tuple[str, ...], cells: list[str], below: tuple[str, ...]
@@ -194,33 +201,6 @@ class Answers:
     def _note(self, label: str, cells: list[Cell]) -> None:
         if text := "\n".join(cell.source for cell in cells if not cell.code):
             self.flags.append(f"Text beside `{label}` was not graded: {quote(text)}.")
-
-    def misplaced(self, label: str) -> bool:
-        """Whether an answer lacks every name that it should define."""
-        names, answer = self.layout.names[label], self.found[label]
-        written = (s for s in (*answer.cells, *answer.before, *answer.after) if not self.is_blank(label, s))
-        return bool(names) and not any(names & code.words(source, self.language) for source in written)
-
-    def search_elsewhere(self) -> None:
-        """Find an answer that was typed under another exercise, or at the top or foot of the notebook."""
-        lacking = [label for label in self.layout.exercises if self.misplaced(label)]
-        found = dict(self.found)
-        for label in lacking:
-            names, answer = self.layout.names[label], found[label]
-            places = list(self.added.values())
-            for other, theirs in found.items():
-                if other != label and not names & self.layout.names[other]:
-                    later = self.layout.answer[other] > self.layout.answer[label]
-                    # A later answer may have its own use for the name, unless the two were swapped or merged.
-                    lends = not later or other in lacking or not answer.cells
-                    places.append([*theirs.before, *(theirs.cells if lends else ()), *theirs.after])
-            for cells in places:
-                if not any(code.defines(cell, self.language) & names for cell in cells):
-                    continue
-                if piece := Script(self.layout, [label], cells).piece(label):
-                    self.flags.append(f"The answer to `{label}` was found elsewhere: {quote(piece[-1])}.")
-                    self.found[label] = replace(answer, before=answer.before + answer.cells, cells=piece)
-                    break
 
 
 def _code(cells: list[Cell]) -> tuple[str, ...]:

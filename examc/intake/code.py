@@ -103,6 +103,11 @@ def alters(statement: str, language: str) -> set[str]:
     return set(map(_spelt, _ALTERED[family].findall(bare)))
 
 
+def changes(source: str, language: str) -> set[str]:
+    """The names that code defines or alters."""
+    return set(defines(source, language)).union(*(alters(s, language) for s in statements(source, language)))
+
+
 def is_import(statement: str, language: str) -> bool:
     return bool(_IMPORT.match(_bare(statement, _family(language)).lstrip()))
 

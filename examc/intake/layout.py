@@ -88,7 +88,7 @@ class Layout:
         models = [chunk.source for chunk in (exercise.starter, exercise.solution) if chunk]
         modelled = {name for source in models for name in code.defines(source, self.language)}
         if not modelled and exercise.solution:
-            modelled = code.alters(exercise.solution.source, self.language)
+            modelled = code.changes(exercise.solution.source, self.language)
         if not (check := exercise.check):
             return frozenset(modelled)
         if mentioned := modelled & code.words(check.source, check.language, quoted=True):

@@ -10,6 +10,7 @@ from examc.intake.answers import Answers
 from examc.intake.cells import Unreadable, Work, read_notebook
 from examc.intake.colab import uses_colab, without_colab
 from examc.intake.dividing import Script
+from examc.intake.elsewhere import search_elsewhere
 from examc.intake.files import SCRIPTS, suffix
 from examc.intake.layout import Layout, layout_of
 from examc.intake.matching import Placed, is_copy, match
@@ -103,14 +104,14 @@ def _answers(layout: Layout, work: Work, student: str, is_notebook: bool) -> tup
             "Nothing marks all the answers, so the code was shared out by the names it defines.",
         ]
     else:
-        answers.search_elsewhere()
+        search_elsewhere(answers)
     found = {label: answers.found[label] for label in layout.exercises}
     answered = [x for x, answer in found.items() if not all(answers.is_blank(x, s) for s in answer.cells)]
     if not recognised and not marked and not answered:
         raise Unreadable(
             "holds nothing of this exam: none of its cells, and none of the names that it asks for"
         )
-    added = {part: tuple(cells) for part, cells in answers.added.items()}
+    added = {part: tuple(cells) for part, cells in answers.added.items() if cells}
     return len(answered), Submission(student, answers=found, added=added, flags=tuple(flags))
 
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from examc.intake import code
 from examc.intake.cells import Cell
 from examc.intake.layout import LOCKED_CODE, Layout
@@ -25,16 +27,22 @@ class Regions:
             if slot is None:
                 self._add(here, cell)
             elif slot in self.fixed:
-                here = here if slot in seen else slot
+                above, here = here, here if slot in seen else slot
                 seen.add(slot)
                 if added := additions(layout, slot, cell, flags):
-                    self.loose[here].append(added)
+                    # An answer that was merged with the cell below it comes first in that cell.
+                    leads = cell.source.startswith(added.source) and layout.slots[slot - 1].role == "answer"
+                    self.loose[above if leads and slot - 1 not in seen else here].append(added)
             elif slot in self.reach(here):
                 label, here = layout.slots[slot].label, slot
-                if label in self.claims:
-                    self.claims[label] += [c for c in self.loose.pop(slot, ()) if c.code or not cell.code]
+                seen.add(slot)
+                if label in self.claims:  # What lies between two pieces of an answer is a piece too.
+                    between = self.loose.pop(slot, [])
+                    self.claims[label] += [c for c in between if c.code == cell.code and c.role != "answer"]
+                    self.loose[slot] = [c for c in between if c.code != cell.code or c.role == "answer"]
                 self.claims[label].append(cell)
             else:
+                cell = replace(cell, role="answer")
                 strays.append((here, layout.slots[slot].label, cell))
                 self.loose[here].append(cell)
         self._place(strays)

@@ -153,6 +153,16 @@ CASES = {
         4,
         "loud",
     ),
+    "merged into the next text": (
+        changed(("count", "answer", lambda c: [own(f"{COUNT}\n\nWrite read.", "markdown")]), stripped=True),
+        4,
+        "found",
+    ),
+    "a change made elsewhere": (
+        changed(("add", "answer", lambda c: [c, own(COUNT)]), count=None),
+        4,
+        "elsewhere",
+    ),
     "merged whole": (merged_whole(), 4, "found"),
     "import in given": (
         changed(("", "given", typed("import math\n@")), add="a = math.ceil(10.5)"),
