@@ -23,7 +23,8 @@ def fill_gradebook(
     """Returns what was done, and who was left out."""
     grades = list(book.grades(details=False))
     worth = max((grade.max_points for grade in grades), default=0)
-    table, column = find_column(read_table(path), lms, name, book.bundle.exam.title, worth)
+    exported = read_table(path)
+    table, column = find_column(exported, lms, name, book.bundle.exam.title, worth)
     roster = read_roster(path)
     notes: dict[str, list[str]] = defaultdict(list)
     by_line = _match(roster, grades, notes)
@@ -52,6 +53,8 @@ def fill_gradebook(
     write_rows(file, rows, table.delimiter, encoding, quote_all=lms == "blackboard")
     heading = re.sub(r"\s+", " ", table.header[column.at]).strip()
     lines = [f'Filled in "{heading}" for {filled} of {len(roster)} students.']
+    if table.header != exported.header:
+        lines.append("That column is new, because the file had none for marks.")
     if out_of:
         lines.append(
             f"Scaled from {number(worth)} points to its {number(out_of)}. --no-scale leaves them be."

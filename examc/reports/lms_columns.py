@@ -1,6 +1,7 @@
 """Which column of an LMS's gradebook is the exam's, and what it is out of."""
 
 import re
+import unicodedata
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,10 +19,10 @@ _SIGNS = {
     "brightspace": ("end-of-line indicator", "orgdefinedid"),
 }
 _HEADERS = {
-    "canvas": r"(?P<title>.*) \(\d+\)",
-    "moodle": r"(?!.*\btotal \(real\)$)(?:(?:assignment|quiz): ?)?(?P<title>.*) \(real\)",
+    "canvas": r"(?P<title>.*?) ?\(\d+\)",
+    "moodle": r"(?!.*\btotal ?\(real\)$)(?:(?:assignment|quiz): ?)?(?P<title>.*?) ?\(real\)",
     "blackboard": r"(?P<title>.*) \[total pts: ?(?P<most>[\d.,]+) ?(?P<shown>[^\]]*)\] ?\|\d+",
-    "brightspace": r"(?P<title>.*) points grade(?: ?<(?:.*maxpoints: ?(?P<most>[\d.,]+))?.*>)?",
+    "brightspace": r"(?P<title>.*) points grade(?: ?<(?:.*max ?points:? ?(?P<most>[\d.,]+))?.*>)?",
 }
 
 
@@ -47,7 +48,7 @@ def find_column(table: Table, lms: str, name: str | None, title: str, worth: flo
             f"This isn't a gradebook from {lms.title()}: it has no {_SIGNS[lms][0]!r} column.",
             "Check --format, and export the file in English.",
         )
-    headers = [" ".join(header.split()) for header in table.header]
+    headers = [" ".join(unicodedata.normalize("NFKC", header).split()) for header in table.header]
     found = {at: m for at, header in enumerate(headers) if (m := re.fullmatch(_HEADERS[lms], header, re.I))}
     is_worksheet = lms == "moodle" and None not in (table.column("identifier"), table.column("grade"))
     if is_worksheet and not name:

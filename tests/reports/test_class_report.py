@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from examc.model.result import Output
 from examc.reports.class_report import write_report
-from examc.reports.similarity import leads, runs, shared_lines, similar
+from examc.reports.passages import runs
+from examc.reports.similarity import leads, shared_lines, similar
 from examc.reports.statistics import histogram
 
 CODE = {
