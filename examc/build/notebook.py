@@ -65,9 +65,7 @@ def heading(paper: Exam) -> str:
     if deadline := paper.deadline:
         zone = deadline.zone or deadline.due.tzname()
         facts.append(say("Due {time}", time=f"{deadline.due:%Y-%m-%d %H:%M} {zone}"))
-    opening = next((part.markdown for part in paper.parts if isinstance(part, Prose)), "")
-    title = "" if opening.split("\n")[0].strip() == f"# {paper.title}" else f"# {paper.title}\n\n"
-    return title + " · ".join(facts)
+    return f"# {paper.title}\n\n" + " · ".join(facts)
 
 
 def points_in_words(points: float, messages: Messages) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from examc.document import settings
 from examc.document.blocks import Block, Problems
 from examc.document.exercises import Linker
-from examc.document.front import read_defaults, read_front
+from examc.document.front import read_defaults, read_front, with_title
 from examc.document.images import with_images
 from examc.document.markdown import read_markdown
 from examc.document.notebook import read_notebook
@@ -50,15 +50,14 @@ def parse_exam(text: str, name: str) -> Exam:
     )
     check_totals(parts, pools, problems)
     parts = [with_images(part, path.parent, problems) if isinstance(part, Prose) else part for part in parts]
-    title = exam.title or path.stem
-    exam = replace(exam, title=title, parts=tuple(parts), providers=tuple(providers), pools=tuple(pools))
+    exam = replace(exam, parts=tuple(parts), providers=tuple(providers), pools=tuple(pools))
     check_values(exam, problems)
     if not exam.exercises and not problems:
         problems.add(Place(path.name, 1), "This exam has no exercises.", "Add `exercise=True` to a chunk.")
 
     if problems:
         raise InputError(_in_order(problems, path))
-    return exam
+    return with_title(exam, path.stem)
 
 
 def _in_order(problems: Problems, path: Path) -> list[Problem]:

@@ -5,12 +5,14 @@ from collections import Counter
 from difflib import get_close_matches
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from examc.document import settings
-from examc.document.blocks import Block, Document, Passage, Problems, Setting, Settings, read_yaml
+from examc.document.blocks import Block, Document, Problems, Setting, Settings, read_yaml
 from examc.document.deadline import read_deadline
 from examc.document.exercises import is_exercise, is_question
 from examc.document.text import read_text
-from examc.model.exam import Exam
+from examc.model.exam import Exam, Prose
 from examc.model.languages import facts_of, language_named
 from examc.model.messages import HOLE, Messages
 from examc.model.problems import Place
@@ -50,7 +52,7 @@ def read_front(document: Document, folder: Path, problems: Problems) -> Exam:
     readable = settings.read(front, "readable", tuple[str, ...], (), problems)
     title = settings.read(front, "title", str, "", problems)
     return Exam(
-        title=title or _first_heading(document),
+        title=title,
         parts=(),
         language=language,
         kernel=kernel,
@@ -73,10 +75,19 @@ def read_defaults(front: Settings, problems: Problems) -> Settings:
     return {}
 
 
-def _first_heading(document: Document) -> str:
-    first = document.blocks[0] if document.blocks else None
-    heading = re.match(r"# +([^\n{`]+)$", first.text, re.MULTILINE) if isinstance(first, Passage) else None
-    return heading[1].strip() if heading else ""
+def with_title(exam: Exam, fallback: str) -> Exam:
+    """An opening heading that is the only one of its rank, or repeats the title, becomes the title."""
+    first, *rest = exam.parts or [None]
+    heading = (
+        re.match(r"# ++([^\n`]*[^\s`]) *+(?:\n+|$)", first.markdown) if isinstance(first, Prose) else None
+    )
+    if heading and isinstance(first, Prose):
+        below = first.markdown[heading.end() :]
+        others = [below, *(part.markdown for part in rest if isinstance(part, Prose))]
+        if heading[1] == exam.title or not (exam.title or any(re.search("(?m)^# ", text) for text in others)):
+            opening = replace(first, markdown=below, place=first.place.below(heading[0].count("\n")))
+            return replace(exam, title=heading[1], parts=(*[opening] * bool(below), *exam.parts[1:]))
+    return replace(exam, title=exam.title or fallback)
 
 
 def _language(document: Document, kernel: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from examc.model.inline import CODE
 
 _LINK = re.compile(
     rf"{CODE}|!\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(\s*(?:<(?P<a>[^>\n]+)>|(?P<b>(?:[^\s()]|\([^\s()]*\))+))"
-    r"|<img\b[^>]*?\ssrc\s*=\s*(?:\"(?P<c>[^\"]+)|'(?P<d>[^']+)|(?P<e>[^\s>]+))"
+    r"|<img\b[^<>]*?\ssrc\s*=\s*(?:\"(?P<c>[^\"]+)|'(?P<d>[^']+)|(?P<e>[^\s>]+))"
     r"|^ {0,3}\[[^\]\n]+\]: *(?P<f>\S+\.(?:png|jpe?g|gif|svg|webp))(?!\S)",
     re.MULTILINE | re.IGNORECASE,
 )

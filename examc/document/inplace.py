@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from examc.document.blocks import Problems
 from examc.model.problems import Place
 
-_MARKER = re.compile(r"([ \t]*)(?:[#;=%]+|//+|--)[ \t]*(BEGIN|END)[ _-]?SOLUTION[ \t#;=]*", re.IGNORECASE)
+_MARKER = re.compile(r"([ \t]*+)(?:[#;=%]++|//+|--)[ \t]*+(BEGIN|END)[ _-]?SOLUTION[ \t#;=]*", re.IGNORECASE)
 
 
 def split_solution(source: str, place: Place, stub: str, problems: Problems) -> tuple[str, str | None]:
@@ -34,7 +34,7 @@ def split_solution(source: str, place: Place, stub: str, problems: Problems) -> 
 
 
 def _resembles_marker(line: str) -> bool:
-    if re.search(r"(?:BEGIN|START|END)[ _-]*SOLUTION|#.*\bSOLUTION[ _-]*(?:BEGIN|START|END)", line):
+    if re.search(r"(?:BEGIN|START|END)[ _-]*SOLUTION|#[^#]*\bSOLUTION[ _-]*(?:BEGIN|START|END)", line):
         return True
     words = re.sub("[^a-z]", "", line.lower())
     if not 6 <= len(words) <= 16 or re.search(r"\w[(=.]|\s=\s", line):

@@ -12,7 +12,8 @@ from examc.model.inline import CODE
 from examc.model.languages import language_named
 from examc.model.problems import Place
 
-PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "text_join"])
+_DEEPEST = 100
+PARSER = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).disable(["inline", "text_join"])
 
 _FRONT_MATTER = re.compile(
     r"(\s*---[ \t]*\n)(?![ \t]*\n\s*+[^a-z#])(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
@@ -53,6 +54,11 @@ def read_blocks(text: str, place: Place, problems: Problems) -> Iterator[Passage
     }
     done = 0
     for token in tokens:
+        # Past its limit the parser stops looking, and would miss a chunk.
+        if token.map and token.level == _DEEPEST - 2:
+            problems.add(
+                place.below(token.map[0]), "Lists and quotes are nested too deeply.", "Flatten them."
+            )
         if not token.map or token.type not in ("fence", "code_block", "html_block", "inline"):
             continue
         first, last = token.map

@@ -13,7 +13,7 @@ from examc.model.exam import Exercise, Part, Pool, Prose
 from examc.model.problems import Place
 
 _Draw = Annotated[int, Meta(ge=1, description="a whole number of sections")]
-_TRAITS = re.compile(r"(?mi)[ \t]+\{\s*((?:draw|shuffle|fixed|pick|pool)\b[^{}\n]*)\}[ \t#]*$")
+_TRAITS = re.compile(r"(?mi)[ \t]\{\s*((?:draw|shuffle|fixed|pick|pool)\b[^{}\n]*)\}[ \t#]*$")
 
 
 class _Heading(NamedTuple):
@@ -56,7 +56,7 @@ def _cut(prose: Prose, cut: list[Part], headings: list[_Heading], ids: Ids, prob
             found = _TRAITS.search(lines[first])
             traits = settings.traits(found[1] if found else "", place, ("draw", "shuffle", "fixed"), problems)
             headings.append(_Heading(len(cut), levels[first], traits, place))
-            lines[first] = _TRAITS.sub("", lines[first])
+            lines[first] = _TRAITS.sub("", lines[first]).rstrip()
         text = "\n".join(lines[first:last]).rstrip()
         cut.append(Prose(ids.make("section", text), text, place, prose.attachments))
 

@@ -9,22 +9,22 @@ from markdown_it.token import Token
 from examc.document.blocks import OPTION_MARK, Problems
 from examc.model.problems import Place
 
-OPENER = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})[ \t]*\{[ \t]*[A-Za-z]", re.MULTILINE)
+OPENER = re.compile(r"^[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})[ \t]*+\{[ \t]*+[A-Za-z]", re.MULTILINE)
 # An opener with too few backticks, other marks in their place, or text before it.
 _BROKEN_OPENER = re.compile(
-    r"(?:^[ \t]*(?:[`'´‘’~]+|(?=.*(?:=|sol|check|test)))|`{3,})[ \t]*\{"
-    r"(?:(?:python3?|r|racket|scheme|bash|question)[ ,][^`\n]*|python|code-cell\}.*)\}?[ \t]*$"
-    r"(?<=[^`])|^[ \t]*:{3,}.*\b(?:solution|code-cell|content-hidden)",
+    r"(?:^[ \t]*+(?:[`'´‘’~]+|(?=.*(?:=|sol|check|test)))|`{3,})[ \t]*+\{"
+    r"(?:(?:python3?|r|racket|scheme|bash|question)[ ,][^`\n]*|python|code-cell\}.*)\}?[ \t]*+$"
+    r"(?<=[^`])|^[ \t]*+:::.*\b(?:solution|code-cell|content-hidden)",
     re.MULTILINE | re.IGNORECASE,
 )
 _OPTION = r"(?:label|exercise[\w.-]*|include|provider|inside|question|sample)"
 _STRAY_OPTION = re.compile(
-    rf"^(?:{OPTION_MARK}[ \t]*{_OPTION}[ \t]*[:=]|[ \t]*:{_OPTION}:\s)", re.MULTILINE | re.IGNORECASE
+    rf"^(?:{OPTION_MARK}[ \t]*+{_OPTION}[ \t]*+[:=]|[ \t]*+:{_OPTION}:\s)", re.MULTILINE | re.IGNORECASE
 )
 _MARKER = re.compile(
-    r"^[ \t>\"']*(?:[#;=%]+|//|<!--)[ \t]*"
+    r"^[ \t>\"']*+(?:[#;=%]++|//|<!--)[ \t]*+"
     r"(?:BEGIN|END)[ _-]*(?:SOLUTION|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\b"
-    r"|(?-i:\S[ \t]+# ?SOLUTION(?: NO PROMPT)?[ \t]*$)",
+    r"|(?-i:\S[ \t]+# ?SOLUTION(?: NO PROMPT)?[ \t]*+$)",
     re.MULTILINE | re.IGNORECASE,
 )
 _SOLUTION_WORDS = {"solution", "solutions", "sol", "sols", "soln", "answer", "answers", "key", "hint"}
@@ -100,7 +100,7 @@ def markers(text: str, place: Place, problems: Problems) -> None:
 
 def hidden_role(label: str, exercises: Collection[str] = ()) -> str:
     """ "solution" or "check" if the label is named like one. `exercises` are labels as `plain` gives them."""
-    words = re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower())
+    words = re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label[-200:]).lower())
     letters = [word for word in words if word.isalpha()]
     if any(
         word in ("sol", "soln") or (word.endswith(("solution", "solutions")) and "resol" not in word)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 
 # A fence may hold blank lines; a shorter span ends with its paragraph.
 CODE = (
-    r"^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?s:.*?)(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
-    r"|(?<![`\\])(?P<ticks>`++)(?P<span>(?:[^\n]|\n(?![ \t]*(?:\n|```|~~~))){1,2000}?)(?<!`)(?P=ticks)(?!`)"
+    r"^[ \t>]*+(?:[-*+] +|\d+[.)] +)?"
+    r"(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*+$|\Z)"
+    r"|(?<![`\\])(?P<ticks>`++)(?P<span>(?:[^\n]|\n(?![ \t]*+(?:\n|```|~~~))){1,2000}?)(?<!`)(?P=ticks)(?!`)"
 )
 _CODE = re.compile(CODE, re.MULTILINE)
 _VALUE = re.compile(r"(?:\{(?:python|r)\}|r)\s+(\S.*)", re.DOTALL | re.IGNORECASE)
@@ -27,9 +28,11 @@ def _is_bare_value(span: str, language: str) -> bool:
 
 def expressions(text: str, language: str) -> Iterator[tuple[str, int]]:
     """Each inline expression, and how many lines down it stands."""
+    line = counted = 0
     for code in _CODE.finditer(text):
         if expression := _expression(code, language):
-            yield expression, text.count("\n", 0, code.start())
+            line, counted = line + text.count("\n", counted, code.start()), code.start()
+            yield expression, line
 
 
 def fill(text: str, language: str, values: Mapping[str, str]) -> str:

@@ -40,7 +40,7 @@ def test_each_prompt_moves_with_its_exercise():
     paper = bundle("# Pool {draw=2 shuffle}\n\nRules.\n\n" + sections("abcd")).paper("s1")
     first, second = (each.label for each in paper.exercises)
     texts = [part.markdown for part in paper.parts if isinstance(part, Prose)]
-    assert texts == ["# Pool\n\nRules.", *(f"## On {label}\n\nWrite {label}." for label in (first, second))]
+    assert texts == ["Rules.", *(f"## On {label}\n\nWrite {label}." for label in (first, second))]
     assert [each.options.title for each in paper.exercises] == ["Exercise 1", "Exercise 2"]
 
 

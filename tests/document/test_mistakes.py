@@ -110,6 +110,7 @@ MISTAKES = [
     (Q + "::: {.content-hidden}\nx\n:::\n", 5, "looks like a chunk"),
     (front("execute: {include: false}"), 2, "hides nothing"),
     (question('type="number"', "`{python} n`") + chunk("provider=True", "n = 1"), 2, "public variable"),
+    (Q + ">" * 200 + chunk("a, include=False", "x"), 5, "nested too deeply"),
     ("Only words.", 1, "no exercises"),
 ]
 
@@ -134,6 +135,7 @@ def test_all_mistakes_come_out_in_one_run_in_order():
         "<!--\n" + chunk("old", "SECRET") + "-->\n",
         "Ask. <!-- SECRET --> Then `<!--` more <!-- SECRET\nSECRET -->.",
         "[//]: # (SECRET)",
+        "- ```\n  code\n  ```\n\n<!-- SECRET -->",
         chunk("a-solution, include=False", "SECRET"),
         chunk("", "\n#| include: false\nSECRET"),
         chunk('context="server-start"', "SECRET"),
