@@ -7,7 +7,13 @@ from typing import Any
 import zmq
 from jupyter_client.session import Session
 
-_SOCKETS = {"shell": zmq.ROUTER, "control": zmq.ROUTER, "stdin": zmq.ROUTER, "iopub": zmq.PUB, "hb": zmq.ROUTER}
+_SOCKETS = {
+    "shell": zmq.ROUTER,
+    "control": zmq.ROUTER,
+    "stdin": zmq.ROUTER,
+    "iopub": zmq.PUB,
+    "hb": zmq.ROUTER,
+}
 
 
 class ZeroMQ:
@@ -21,7 +27,9 @@ class ZeroMQ:
         joint = "-" if connection["transport"] == "ipc" else ":"
         for name, kind in _SOCKETS.items():
             self._sockets[name] = context.socket(kind)
-            self._sockets[name].bind(f"{connection['transport']}://{connection['ip']}{joint}{connection[name + '_port']}")
+            self._sockets[name].bind(
+                f"{connection['transport']}://{connection['ip']}{joint}{connection[name + '_port']}"
+            )
         threading.Thread(target=zmq.proxy, args=(self._sockets["hb"],) * 2, daemon=True).start()
         self._request: Any = None
         self._prompted = False
@@ -38,7 +46,9 @@ class ZeroMQ:
         return self._request["msg_type"], json.dumps(self._request["content"]).encode()
 
     def send(self, kind: str, content: bytes) -> None:
-        socket, route = (self._asker, self._route) if kind.endswith("_reply") else (self._sockets["iopub"], None)
+        socket, route = (
+            (self._asker, self._route) if kind.endswith("_reply") else (self._sockets["iopub"], None)
+        )
         if kind == "input_request":
             socket, route, self._prompted = self._sockets["stdin"], self._route, True
         self._session.send(socket, kind, json.loads(content), parent=self._request, ident=route)

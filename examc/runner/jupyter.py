@@ -77,7 +77,9 @@ class JupyterChannel:
     def _start(self, environment: dict[str, str]) -> None:
         with (self._home / "log").open("wb") as log:
             folder = str(self._home / "work")
-            self._manager.start_kernel(cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self._manager.start_kernel(
+                cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
         self.leader: int | None = getattr(self._manager.provisioner, "pid", None)
         self.pid: int | None = None
         context = zmq.Context.instance()
@@ -123,7 +125,9 @@ class JupyterChannel:
             self._begin(kind.removesuffix("_request"), message["header"]["msg_id"])
         elif self._adapter:
             cell = self._adapter.answer % base64.b64encode(content).decode()
-            self._begin("examc", self._client.execute(cell, silent=True, allow_stdin=True, stop_on_error=False))
+            self._begin(
+                "examc", self._client.execute(cell, silent=True, allow_stdin=True, stop_on_error=False)
+            )
         else:
             raise MachineError("Checks can't read values from this language's kernel.")
 

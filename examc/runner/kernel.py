@@ -67,7 +67,9 @@ class Kernel:
         request = {"code": source, "silent": False, "allow_stdin": True, "stop_on_error": False}
         error, stop = None, None
         try:
-            reply, stop = self._converse("execute", json.dumps(request).encode(), allowance, outputs, type_line)
+            reply, stop = self._converse(
+                "execute", json.dumps(request).encode(), allowance, outputs, type_line
+            )
             content = _content(reply)
             if content.get("status") != "ok":
                 error = clean(content.get("ename", "Error"), 100), clean(content.get("evalue", ""), 1000)
@@ -90,7 +92,12 @@ class Kernel:
             raise
 
     def _converse(
-        self, verb: str, request: bytes, allowance: Allowance, outputs: Outputs, type_line: Callable[[str], str]
+        self,
+        verb: str,
+        request: bytes,
+        allowance: Allowance,
+        outputs: Outputs,
+        type_line: Callable[[str], str],
     ) -> tuple[bytes, Stopped | None]:
         if not self.alive:
             raise Stopped("crashed", "ended the kernel")

@@ -46,14 +46,20 @@ class Launcher:
     """Owns the templates and the scratch folder. `files` are copied into every working directory."""
 
     def __init__(
-        self, exam: Exam, files: Mapping[str, bytes], settings: Settings | None = None, scratch: Path | None = None
+        self,
+        exam: Exam,
+        files: Mapping[str, bytes],
+        settings: Settings | None = None,
+        scratch: Path | None = None,
     ) -> None:
         self.exam, self.files, self.settings = exam, files, settings or Settings()
         self.settings.verify()
         self.scratch = (scratch or Path(tempfile.mkdtemp(prefix="examc-"))).resolve()
         self._preload = preloading.for_exam(exam)
         self._templates: dict[frozenset[str], Template] = {}
-        self._forks = sys.platform == "linux" and exam.kernel == "python3" and self.settings.provisioner in ("", FORK)
+        self._forks = (
+            sys.platform == "linux" and exam.kernel == "python3" and self.settings.provisioner in ("", FORK)
+        )
         if self._forks:
             self._template(self._preload)
 
@@ -61,7 +67,9 @@ class Launcher:
         if not self.settings.sandbox:
             return None
         secrets = (*self.settings.secrets, str(self.scratch))
-        return policy.policy_for((*self.exam.readable, *extra), secrets, self.exam.network, self.settings.landlock)
+        return policy.policy_for(
+            (*self.exam.readable, *extra), secrets, self.exam.network, self.settings.landlock
+        )
 
     def _template(self, preload: frozenset[str]) -> Template:
         template = self._templates.pop(preload, None)
@@ -100,7 +108,9 @@ class Launcher:
             except OSError as error:
                 # A student's file whose name is taken or impossible is left out.
                 if error.errno not in (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
-                    raise MachineError(f"A working folder could not be filled in {self.scratch}: {error}") from error
+                    raise MachineError(
+                        f"A working folder could not be filled in {self.scratch}: {error}"
+                    ) from error
         return total
 
     def _channel(self, home: Path, code: str, shared: list[str]) -> Channel:
@@ -109,7 +119,9 @@ class Launcher:
             return template.fork(home, write=[str(home), *shared])
         from examc.runner.jupyter import JupyterChannel
 
-        return JupyterChannel(self.exam, home, shared, self.settings.provisioner or STOCK, self.policy, template)
+        return JupyterChannel(
+            self.exam, home, shared, self.settings.provisioner or STOCK, self.policy, template
+        )
 
     def close(self) -> None:
         while self._templates:

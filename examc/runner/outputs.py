@@ -63,7 +63,9 @@ class Outputs:
             if not isinstance(body, str):
                 continue
             if kind != "text":
-                limit = _RICH - self._rich if mime.startswith("image") else min(_RICH - self._rich, 10 * _TEXT)
+                limit = (
+                    _RICH - self._rich if mime.startswith("image") else min(_RICH - self._rich, 10 * _TEXT)
+                )
                 if len(body) > limit or (kind == "html" and not self._tables and "<table" in body):
                     continue
                 self._rich += len(body)
@@ -74,5 +76,6 @@ class Outputs:
         share = max(_TEXT // max(1, len(self._items) // 2), 1000)
         texts = ("stdout", "stderr", "error", "text")
         return tuple(
-            Output(kind, clean("".join(parts), share if kind in texts else _RICH)) for kind, parts in self._items
+            Output(kind, clean("".join(parts), share if kind in texts else _RICH))
+            for kind, parts in self._items
         )

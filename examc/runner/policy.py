@@ -23,7 +23,14 @@ _SYSTEM = """
     /var/cache/fontconfig /sys/devices/system/cpu /sys/fs/cgroup /proc/cpuinfo /proc/meminfo /proc/stat
     /dev/random /dev/urandom /nix/store
 """
-_NETWORK = ("/etc/hosts", "/etc/resolv.conf", "/etc/services", "/etc/gai.conf", "/etc/pki/tls", "/etc/pki/ca-trust")
+_NETWORK = (
+    "/etc/hosts",
+    "/etc/resolv.conf",
+    "/etc/services",
+    "/etc/gai.conf",
+    "/etc/pki/tls",
+    "/etc/pki/ca-trust",
+)
 
 
 def why_no_sandbox() -> str:
@@ -98,7 +105,11 @@ def common_environment(*programs: str) -> dict[str, str]:
     """All that a kernel inherits, which is no secret of the grader's."""
     kept = ("TZ", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
-    folders = [*map(os.path.dirname, (sys.executable, *programs)), "/usr/local/bin", *os.defpath.split(os.pathsep)]
+    folders = [
+        *map(os.path.dirname, (sys.executable, *programs)),
+        "/usr/local/bin",
+        *os.defpath.split(os.pathsep),
+    ]
     return {
         **{name: os.environ[name] for name in kept if name in os.environ},
         **dict.fromkeys(threads, "1"),

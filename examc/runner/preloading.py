@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from examc.model.exam import Exam, Exercise, Given
 
-_IMPORT = re.compile(r"^[ \t]*(?:import[ \t]+([\w., \t]+)|from[ \t]+([\w.]+)[ \t]+import[ \t]+\(?[ \t]*(\w+)?)", re.M)
+_IMPORT = re.compile(
+    r"^[ \t]*(?:import[ \t]+([\w., \t]+)|from[ \t]+([\w.]+)[ \t]+import[ \t]+\(?[ \t]*(\w+)?)", re.M
+)
 # Slow to import, and known to survive a fork. Nothing else is imported outside the sandbox on a student's say.
 _SLOW = (
     "numpy", "pandas", "matplotlib", "scipy", "sklearn", "seaborn", "statsmodels", "sympy", "networkx", "PIL",
@@ -30,11 +32,15 @@ def for_exam(exam: Exam) -> frozenset[str]:
         if isinstance(part, Exercise):
             inside = part.check if part.check and part.check.inside else None
             sources += [chunk.source for chunk in (part.setup, part.starter, part.solution, inside) if chunk]
-            sources += ["import pytest"] if inside and re.search(r"def test|class \w*Test", inside.source) else []
+            sources += (
+                ["import pytest"] if inside and re.search(r"def test|class \w*Test", inside.source) else []
+            )
     text = "\n".join(sources)
     # A solution's sub-module, left in sys.modules, gives away no more than a name.
     wanted = {name for name in _imports(text) if name.partition(".")[0] in _SLOW and "._" not in name}
-    return for_answers(text, frozenset(wanted | ({"numpy.random"} if wanted & {"numpy", "pandas"} else set())))
+    return for_answers(
+        text, frozenset(wanted | ({"numpy.random"} if wanted & {"numpy", "pandas"} else set()))
+    )
 
 
 def for_answers(source: str, loaded: frozenset[str]) -> frozenset[str]:

@@ -71,7 +71,9 @@ class ForkProvisioner(LocalProvisioner):
             Path(policy.environment(self._scratch)["TMPDIR"]).mkdir()
         connection = {k: v.decode() if isinstance(v, bytes) else v for k, v in self.connection_info.items()}
         folder = str(kwargs.get("cwd") or Path.cwd())
-        self._fork = self.template.fork(Path(self.home), folder=folder, write=self.write, connection=connection)
+        self._fork = self.template.fork(
+            Path(self.home), folder=folder, write=self.write, connection=connection
+        )
         self.process = _Forked(self._fork)  # type: ignore[assignment]
         self.pid = self.pgid = self._fork.leader
         return self.connection_info

@@ -42,7 +42,9 @@ class Session:
             else:
                 del self._cells[self._done]
 
-    def run(self, source: str, options: Options, lines: tuple[str, ...] = (), allowance: Allowance | None = None) -> Ran:
+    def run(
+        self, source: str, options: Options, lines: tuple[str, ...] = (), allowance: Allowance | None = None
+    ) -> Ran:
         kernel = self.kernel()
         allowance = allowance or Allowance(options.timelimit, options.memory)
         ran = kernel.run(source, allowance, lines, options.df_print == "table")

@@ -32,7 +32,8 @@ class Template:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "examc_kernels.python.template", str(theirs.fileno())],
-                env=policy.common_environment() | {"HOME": home, "TMPDIR": home, "XDG_CACHE_HOME": str(cache)},
+                env=policy.common_environment()
+                | {"HOME": home, "TMPDIR": home, "XDG_CACHE_HOME": str(cache)},
                 cwd=home,
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
@@ -40,7 +41,9 @@ class Template:
                 stderr=self._log,
                 start_new_session=True,
             )
-        self._control.sendall(Frames.frame("start", json.dumps({"preload": preload, "policy": rules}).encode()))
+        self._control.sendall(
+            Frames.frame("start", json.dumps({"preload": preload, "policy": rules}).encode())
+        )
 
     @property
     def alive(self) -> bool:

@@ -20,7 +20,9 @@ _MISSING = object()
 class Agent:
     """Answers the grader. A request marked `fresh` begins an exercise's checks, with empty tables."""
 
-    def __init__(self, shell: Any, ask: Callable[[bytes], bytes], interruptible: Callable[[bool], None]) -> None:
+    def __init__(
+        self, shell: Any, ask: Callable[[bytes], bytes], interruptible: Callable[[bool], None]
+    ) -> None:
         self._start = lambda: _Conversation(shell, ask, interruptible)
         self._conversation: _Conversation | None = None
 
@@ -36,7 +38,9 @@ class Agent:
 
 
 class _Conversation(Peer):
-    def __init__(self, shell: Any, ask: Callable[[bytes], bytes], interruptible: Callable[[bool], None]) -> None:
+    def __init__(
+        self, shell: Any, ask: Callable[[bytes], bytes], interruptible: Callable[[bool], None]
+    ) -> None:
         super().__init__(first=1)
         self.shell, self._ask, self._interruptible = shell, ask, interruptible
         self.names: dict[str, Any] = shell.user_ns
@@ -55,6 +59,7 @@ class _Conversation(Peer):
             "source": inspect.getsource,
             "await": lambda coroutine: shell.loop_runner(coroutine),
             "define": self._define,
+            "copy": self._release,
             "rerun": lambda source: shell.run_cell(source).raise_error(),
         }
 
@@ -87,7 +92,9 @@ class _Conversation(Peer):
 
     def request(self, op: str, *args: object) -> Any:
         if self._process != os.getpid():
-            raise RuntimeError("an object that a check passed in was used after that check, or in another process")
+            raise RuntimeError(
+                "an object that a check passed in was used after that check, or in another process"
+            )
         with self._asking:
             return super().request(op, *args)
 
@@ -116,6 +123,11 @@ class _Conversation(Peer):
         if not callable(value):
             self._copies.append((number, value, _pickled(value)))
         return value
+
+    def _release(self, number: int) -> object:
+        """Make a copy that came from the check this end's own, so that it goes back as a handle."""
+        del self._numbers[id(self._lent[number])]
+        return self._lent[number]
 
     def _name(self, name: str) -> Any:
         if name not in self.names and not hasattr(builtins, name):

@@ -40,7 +40,9 @@ def _overhangs(figure: Any) -> bool:
         return True
     labels = [a for x in figure.axes for a in (x.get_legend(), x.xaxis.label, x.yaxis.label) if a is not None]
     boxes = (artist.get_window_extent() for artist in (*labels, *figure.legends, *figure.texts))
-    return any(box.width and not all(figure.bbox.contains(*corner) for corner in box.corners()) for box in boxes)
+    return any(
+        box.width and not all(figure.bbox.contains(*corner) for corner in box.corners()) for box in boxes
+    )
 
 
 def show(*args: object, **kwargs: object) -> None:

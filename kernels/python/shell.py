@@ -114,7 +114,11 @@ class Shell(InteractiveShell):
             lines.append(f"line {error.lineno}: {(error.text or '').strip()}")
             text = error.msg
         name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-        self._error = {"ename": name, "evalue": text[:2000], "traceback": [*lines[-8:], f"{name}: {text[:2000]}"]}
+        self._error = {
+            "ename": name,
+            "evalue": text[:2000],
+            "traceback": [*lines[-8:], f"{name}: {text[:2000]}"],
+        }
         self.publish("error", self._error)
 
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:

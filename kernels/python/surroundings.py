@@ -15,7 +15,9 @@ _hooks: dict[str, list[Callable[[Any], None]]] = {}
 
 class _Finder:
     @staticmethod
-    def find_spec(name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name in _hooks else None
         if spec and spec.loader:
             load = spec.loader.exec_module
@@ -66,7 +68,9 @@ def skip_installers(shell: Any) -> None:
 
 def arrange() -> None:
     """Stop pip, and move semaphores and shared memory from /dev/shm, which students would share, to TMPDIR."""
-    if "install" in sys.orig_argv and any(os.path.basename(word) in ("pip", "pip3") for word in sys.orig_argv[:3]):
+    if "install" in sys.orig_argv and any(
+        os.path.basename(word) in ("pip", "pip3") for word in sys.orig_argv[:3]
+    ):
         print(_NO_INSTALLS, flush=True)
         os._exit(0)
     if os.name != "posix":

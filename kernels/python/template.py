@@ -52,7 +52,9 @@ def main() -> None:
         os._exit(0)
 
 
-def _serve(control: socket.socket, shell: Shell, policy: sandbox.Policy | None, homes: dict[int, str]) -> None:
+def _serve(
+    control: socket.socket, shell: Shell, policy: sandbox.Policy | None, homes: dict[int, str]
+) -> None:
     """Each order is one byte with a socket attached, on which the order's text follows."""
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as connection:

@@ -87,7 +87,11 @@ def confinement(abi: int, network: bool) -> tuple[bytes, ...]:
         arguments.add_rule(sc.ERRNO(errno.EACCES), name, sc.Arg(0, sc.GT, socket.AF_NETLINK))
         for family in set(range(socket.AF_NETLINK + 1)) - families:
             # ZeroMQ aborts if listing the network's interfaces fails in any other way.
-            forbid(name, (0, _INT, family), error=errno.EOPNOTSUPP if family == socket.AF_NETLINK else errno.EACCES)
+            forbid(
+                name,
+                (0, _INT, family),
+                error=errno.EOPNOTSUPP if family == socket.AF_NETLINK else errno.EACCES,
+            )
         if abi < landlock.SCOPES_SOCKETS:  # A datagram names its receiver without calling connect.
             for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
                 forbid(name, (0, _INT, socket.AF_UNIX), (1, 0xF, kind))
@@ -131,5 +135,7 @@ def install(filters: tuple[bytes, ...], listen: bool = False) -> int:
     result = 0
     for code in filters:
         buffer = ctypes.create_string_buffer(code, len(code))
-        result = syscall(number("seccomp"), 1, flags, struct.pack("HP", len(code) // 8, ctypes.addressof(buffer)))
+        result = syscall(
+            number("seccomp"), 1, flags, struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
+        )
     return result

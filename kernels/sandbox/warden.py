@@ -78,7 +78,9 @@ def _permit_signal(target: int) -> None:
         raise PermissionError(errno.EPERM, "another's process")
 
 
-def _connect(caller: int, descriptor: int, pointer: int, size: int, writable: list[str], network: bool) -> None:
+def _connect(
+    caller: int, descriptor: int, pointer: int, size: int, writable: list[str], network: bool
+) -> None:
     """Connect on the caller's behalf, so that it can't swap the address once that has been judged."""
     with open(f"/proc/{caller}/mem", "rb", buffering=0) as memory:
         address = os.pread(memory.fileno(), size, pointer)

@@ -29,7 +29,12 @@ def _flat(items: Any) -> bool:
     found = set(map(type, items))
     if found <= {str, bool, type(None)}:
         return True
-    return found <= {int, float, bool} and min(items) > -_BIG and max(items) < _BIG and not math.isnan(sum(items))
+    return (
+        found <= {int, float, bool}
+        and min(items) > -_BIG
+        and max(items) < _BIG
+        and not math.isnan(sum(items))
+    )
 
 
 class Codec:
@@ -59,7 +64,11 @@ class Codec:
         changed, dropped = [], []
         for number, entry in list(self._shared.items()):
             kind = entry[1]
-            if not (kind.unchanged(entry[0], entry[2]) if kind.unchanged else same_parts(kind.split(entry[0]), entry[2])):
+            if not (
+                kind.unchanged(entry[0], entry[2])
+                if kind.unchanged
+                else same_parts(kind.split(entry[0]), entry[2])
+            ):
                 try:
                     changed.append(self._mutable(entry[0], kind, number, 0))
                 except NotData:
@@ -88,7 +97,10 @@ class Codec:
         kind = None if type(cls) is Mirror or depth > MAX_DEPTH else KINDS.get(cls)
         try:
             if isinstance(kind, Value):
-                return [kind.tag, *self._parts(kind.split(value), depth, share and cls is tuple, cls is frozenset)]
+                return [
+                    kind.tag,
+                    *self._parts(kind.split(value), depth, share and cls is tuple, cls is frozenset),
+                ]
             if kind:
                 return self._mutable(value, kind, None if share else 0, depth)
         except NotData:
@@ -203,7 +215,9 @@ class Codec:
             _, name, module, bases, specials = fields
             value: Any = mirror(home, str(name), str(module), self._decode_all(bases, depth), specials)
         elif tag == "error":
-            value = _error(self.decode(fields[1], depth + 1), str(fields[2]), self.decode(fields[3], depth + 1))
+            value = _error(
+                self.decode(fields[1], depth + 1), str(fields[2]), self.decode(fields[3], depth + 1)
+            )
             value.__dict__["_examc"] = home
         elif tag == "handle":
             cls = self.decode(fields[1], depth + 1)

@@ -19,10 +19,20 @@ _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow lshift rshift and or 
 _OTHERS = """call len iter next reversed contains getitem setitem delitem enter exit bool int float complex index
     round trunc floor ceil neg pos abs invert divmod rdivmod lt le gt ge bytes fspath array"""
 SPECIALS = frozenset(
-    f"__{name}__" for name in (*_OTHERS.split(), *(side + name for side in ("", "r", "i") for name in _ARITHMETIC))
+    f"__{name}__"
+    for name in (*_OTHERS.split(), *(side + name for side in ("", "r", "i") for name in _ARITHMETIC))
 )
 _OPPOSITES = {"__lt__": "__ge__", "__ge__": "__lt__", "__gt__": "__le__", "__le__": "__gt__"}
-_OWN_TO_CLASS = {"__name__", "__qualname__", "__module__", "__class__", "__mro__", "__bases__", "__base__", "mro"}
+_OWN_TO_CLASS = {
+    "__name__",
+    "__qualname__",
+    "__module__",
+    "__class__",
+    "__mro__",
+    "__bases__",
+    "__base__",
+    "mro",
+}
 _OWN_TO_OBJECT = {"__class__", "__deepcopy__", "__copy__", "__reduce_ex__", "__eq__", "__ne__"}
 _INTERNAL_TYPES = {cls.__name__: cls for cls in vars(types).values() if isinstance(cls, type)}
 # Raising these steers a test runner, so the other end can't.
@@ -94,7 +104,9 @@ class Mirror(type):
         return ask(cls, "special", "__dir__", ())
 
     __hash__ = type.__hash__
-    __iter__, __len__, __getitem__, __contains__ = map(_forward, ("__iter__", "__len__", "__getitem__", "__contains__"))
+    __iter__, __len__, __getitem__, __contains__ = map(
+        _forward, ("__iter__", "__len__", "__getitem__", "__contains__")
+    )
 
 
 def _same_class(cls: type) -> type | None:
@@ -197,13 +209,19 @@ def _guarded(name: str) -> Callable[..., Any]:
         elif name in _OPPOSITES:
             decoy = (_OPPOSITES[name], other) if answer is True and not is_handle(other) else None
         else:
-            decoy = (name, other + 1) if type(other) in (int, float) and isinstance(answer, numbers.Real) else None
+            decoy = (
+                (name, other + 1)
+                if type(other) in (int, float) and isinstance(answer, numbers.Real)
+                else None
+            )
         try:
             agrees = decoy is not None and ask(self, "special", decoy[0], (decoy[1],)) == answer
         except Exception:  # noqa: BLE001  An honest class may well refuse the decoy.
             agrees = False
         if agrees is True:
-            raise TypeError(f"this {type(self).__name__} gives the same answer to `{name}` whatever it is asked")
+            raise TypeError(
+                f"this {type(self).__name__} gives the same answer to `{name}` whatever it is asked"
+            )
         return answer
 
     return method

@@ -91,7 +91,11 @@ def _split_clock(value: Any) -> tuple[Any, ...]:
 
 
 def _clock(cls: Any) -> Value:
-    return Value(cls.__name__, _split_clock, lambda text, zone, fold: cls.fromisoformat(text).replace(tzinfo=zone, fold=fold))
+    return Value(
+        cls.__name__,
+        _split_clock,
+        lambda text, zone, fold: cls.fromisoformat(text).replace(tzinfo=zone, fold=fold),
+    )
 
 
 def _by_text(tag: str, cls: Callable[[str], Any]) -> Value:

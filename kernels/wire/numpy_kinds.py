@@ -46,7 +46,9 @@ def _snapshot(array: Any) -> tuple[Any, bytes]:
 _SCALAR = Value("numpy.scalar", lambda x: _split(np.asarray(x)), lambda *parts: _join(*parts)[()])
 _DTYPE = Value("numpy.dtype", _split_dtype, _join_dtype)
 KINDS: dict[type, Value | Mutable] = {
-    np.ndarray: Mutable("numpy.array", _split, _fill, None, _join, _snapshot, lambda a, old: _snapshot(a) == old),
+    np.ndarray: Mutable(
+        "numpy.array", _split, _fill, None, _join, _snapshot, lambda a, old: _snapshot(a) == old
+    ),
     **{np.dtype(code).type: _SCALAR for code in np.typecodes["All"] if code != "O"},
     **{type(np.dtype(code)): _DTYPE for code in np.typecodes["All"]},
 }

@@ -39,7 +39,9 @@ def _unchanged(table: Any, old: Any) -> bool:
 
 
 def _table(tag: str, split: Any, join: Any) -> Mutable:
-    return Mutable(tag, split, lambda table, new: table.__init__(new), None, join, lambda t: t.copy(), _unchanged)
+    return Mutable(
+        tag, split, lambda table, new: table.__init__(new), None, join, lambda t: t.copy(), _unchanged
+    )
 
 
 def _split_index(index: Any) -> tuple[Any, ...]:

@@ -1,0 +1,60 @@
+"""Runs jobs on this machine's cores, each result as soon as it is ready."""
+
+import os
+import queue
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import Self, TypeVar
+
+from examc.batch.worker import Worker
+from examc.grading import Job
+from examc.model.result import Result
+from examc.runner import Settings
+
+Tag = TypeVar("Tag")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool:
+    """Workers start when there is work for them, so a run with nothing to regrade starts none."""
+
+    def __init__(self, bundle: bytes, settings: Settings, jobs: int | None = None) -> None:
+        settings.verify()
+        self._bundle, self._settings, self._size = bundle, settings, jobs or usable_cores()
+        self._threads = ThreadPoolExecutor(self._size)
+        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        self._workers: list[Worker] = []
+
+    def _grade(self, job: Job) -> Result:
+        try:
+            worker = self._idle.get_nowait()
+        except queue.Empty:
+            self._workers.append(worker := Worker(self._bundle, self._settings))
+        try:
+            return worker.grade(job)
+        finally:
+            self._idle.put(worker)
+
+    def map(self, jobs: Iterable[tuple[Tag, Job]]) -> Iterator[tuple[Tag, Result]]:
+        """Only a few jobs are read ahead, so memory doesn't grow with the class."""
+        waiting = iter(jobs)
+        running: dict[Future[Result], Tag] = {}
+        while True:
+            for tag, job in islice(waiting, 3 * self._size - len(running)):
+                running[self._threads.submit(self._grade, job)] = tag
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.close()

@@ -1,0 +1,69 @@
+"""The main program of a worker. When its input closes, however its parent ended, it clears up and goes."""
+
+import gc
+import os
+import pickle
+import queue
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from examc.bundle import unpack
+from examc.model.problems import MachineError
+from examc.runner import Launcher
+from examc_kernels.sandbox import folders
+
+
+def _listen(pipe: IO[bytes], jobs: "queue.SimpleQueue[Any]", scratch: Path) -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            jobs.put(pickle.load(pipe))
+    descendants = psutil.Process().children(recursive=True)
+    for process in reversed(descendants):
+        with suppress(psutil.Error, OSError):
+            if os.name == "posix" and os.getpgid(process.pid) == process.pid:
+                os.killpg(process.pid, 9)
+            process.kill()
+    folders.remove(str(scratch))
+    os._exit(0)
+
+
+def main() -> None:
+    scratch = Path(sys.argv[1])
+    # What a check prints or reads mustn't touch the pipes.
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    data, settings = pickle.load(requests)
+    bundle = unpack(data, "the bundle")
+    launcher = Launcher(bundle.exam, bundle.files, settings, scratch)
+    # The template warms up while these load.
+    from examc.checks import Beacon
+    from examc.grading import Grader
+
+    jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, jobs, scratch), daemon=True).start()
+    grader = Grader(bundle, launcher, Beacon(scratch / "beacon"))
+    gc.freeze()
+    while True:
+        reply: object
+        try:
+            reply = grader.grade(jobs.get())
+        except MachineError as error:
+            reply = error
+        except OSError as error:
+            reply = MachineError(f"Grading can't go on: {error}.")
+        except Exception:  # noqa: BLE001  One paper that trips a fault of ours mustn't end the batch.
+            reply = traceback.format_exc(-3)
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""An answer that has just been run, and all that its checks can see of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from examc.checks.subject import Subject
+from examc.model.exam import Exam, Exercise
+from examc.model.result import Scalar
+from examc.runner import Ran, Session
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`source` is the answer's cells, joined by line breaks. `error` is the name and text of what it raised.
+
+    `earlier` is the student's own code that ran before it, and `modules` the names of their own files.
+    """
+
+    paper: Exam
+    exercise: Exercise
+    session: Session
+    source: str
+    printed: str = ""
+    error: tuple[str, str] | None = None
+    earlier: tuple[str, ...] = ()
+    modules: frozenset[str] = frozenset()
+
+
+@dataclass
+class Context:
+    """One run of a check chunk. `solution()` gives the solution's kernel and `model()` how it ran, on first use."""
+
+    attempt: Attempt
+    student: Subject
+    solution: Callable[[], Subject]
+    model: Callable[[], Ran]
+    folder: Path
+    records: dict[str, Scalar] = field(default_factory=dict)
+    handler: Callable[..., Any] | None = None
+    praise: str = ""

@@ -1,0 +1,158 @@
+"""Runs an exercise's checks to the end, and settles whose fault each failure is."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from examc.checks.attempt import Attempt, Context
+from examc.checks.exam_names import ExamNames, exam_names
+from examc.checks.inside import run_inside
+from examc.checks.namespace import Names
+from examc.checks.overtime import Beacon
+from examc.checks.referee import Referee
+from examc.checks.scoring import check_error, score
+from examc.checks.solutions import Solution, model_session, trouble
+from examc.checks.subject import Subject
+from examc.checks.surroundings import beside
+from examc.model.exam import Exam, Exercise
+from examc.model.result import ExerciseResult
+from examc.runner import Launcher
+from examc_kernels.python.suite.plan import Plan, plan_for
+from examc_kernels.python.suite.running import run
+from examc_kernels.python.suite.verdicts import Check, Verdict
+
+_LIVE_SOLUTIONS = 8
+
+
+@dataclass
+class _Known:
+    """What has been worked out about one exercise of the paper in hand, for every student who sits it."""
+
+    names: ExamNames
+    solution: Solution
+    model: dict[Check, Verdict] | None = None
+    model_trouble: str = ""
+
+
+class Judge:
+    def __init__(self, launcher: Launcher, beacon: Beacon) -> None:
+        self.fatal: frozenset[str] = frozenset()
+        self._launcher, self._beacon = launcher, beacon
+        self._paper: Exam | None = None
+        self._known: dict[str, _Known] = {}
+        self._live: dict[str, Solution] = {}
+        # Checks import the author's modules from here, never from a folder that a student could change.
+        modules = launcher.scratch / "modules"
+        for name, content in launcher.files.items():
+            if name.endswith(".py"):
+                (modules / name).parent.mkdir(parents=True, exist_ok=True)
+                (modules / name).write_bytes(content)
+        sys.path.append(str(modules))
+
+    def _about(self, paper: Exam, exercise: Exercise) -> _Known:
+        if paper is not self._paper:
+            self.close()
+            self._paper, self._known = paper, {}
+        if exercise.label not in self._known:
+            solution = Solution(self._launcher, paper, exercise)
+            self._known[exercise.label] = _Known(exam_names(paper, exercise), solution)
+        return self._known[exercise.label]
+
+    def judge(self, attempt: Attempt, suspect: bool = False) -> ExerciseResult:
+        """With `suspect`, one of the exam's own cells has failed in this kernel, and any failure may be its doing."""
+        known = self._about(attempt.paper, attempt.exercise)
+        try:
+            verdicts, context = self._run(attempt, known)
+        except SyntaxError as error:
+            place = attempt.exercise.check.place.below((error.lineno or 1) - 1)  # type: ignore[union-attr]
+            return check_error(attempt, f"The check at {place} is at fault: {error.msg}.")
+        doubtful = [
+            c
+            for c, v in verdicts.items()
+            if v.kind == "doubt" or (suspect and v.kind not in ("passed", "skipped"))
+        ]
+        if doubtful and (attempt.exercise.solution or suspect):
+            model = self._model(attempt, known)
+            if suspect and known.model_trouble:
+                return check_error(attempt, known.model_trouble)
+            for check in doubtful:
+                if (verdict := model.get(check)) and verdict.kind in ("doubt", "author", "raised"):
+                    verdicts[check] = Verdict("author", f"It fails on the solution too: {verdict.message}")
+        return score(attempt, verdicts, context)
+
+    def _model(self, attempt: Attempt, known: _Known) -> dict[Check, Verdict]:
+        """The checks' verdicts on the solution. A check that can't cope with that either isn't the student's fault."""
+        if known.model is None:
+            paper, exercise = attempt.paper, attempt.exercise
+            session, setup, ran = model_session(self._launcher, paper, exercise)
+            try:
+                known.model_trouble = f"The setup {trouble(setup)}" if trouble(setup) else ""
+                known.model = {}
+                if exercise.solution:
+                    model = Attempt(
+                        paper, exercise, session, exercise.solution.source, ran.printed, ran.error
+                    )
+                    known.model = self._run(model, known)[0]
+                    if trouble(ran) and any(verdict.kind != "passed" for verdict in known.model.values()):
+                        known.model_trouble = known.model_trouble or f"The solution {trouble(ran)}"
+            finally:
+                session.close()
+        return known.model
+
+    def _run(self, attempt: Attempt, known: _Known) -> tuple[dict[Check, Verdict], Context]:
+        chunk = attempt.exercise.check
+        assert chunk
+        plan = plan_for(chunk.source) if chunk.language == "python" else None
+        count = max(1, len(plan.steps) + 4 * len(plan.tests)) if plan else 10
+        referee = Referee(attempt.exercise, self._beacon, self.fatal, count)
+        while True:
+            kernel = attempt.session.kernel()
+            subjects = [referee.attach(kernel)]
+            solution = self._solution(attempt, known, referee, subjects)
+            context = Context(
+                attempt, subjects[0], solution, lambda: referee.consult(known.solution.ran), kernel.folder
+            )
+            with referee.overtime.ticking(), beside(kernel.folder, kernel.temporary, subjects):
+                if plan and not chunk.inside:
+                    self._run_outside(plan, context, known, referee)
+                else:
+                    run_inside(chunk.source, referee)
+            if referee.breakdown:
+                raise referee.breakdown
+            if not referee.unfinished:
+                return referee.verdicts, context
+
+    @staticmethod
+    def _run_outside(plan: Plan, context: Context, known: _Known, referee: Referee) -> None:
+        names = Names(context, plan, known.names)
+        referee.is_students = names.is_students
+        run(plan, names.module(), referee)
+
+    def _solution(
+        self, attempt: Attempt, known: _Known, referee: Referee, subjects: list[Subject]
+    ) -> Callable[[], Subject]:
+        @cache
+        def subject() -> Subject:
+            if not attempt.exercise.solution and not attempt.paper.private:
+                raise referee.fault("It uses the solution, but the exercise has none.")
+            self._keep_alive(attempt.exercise.label, known.solution)
+            line = referee.consult(known.solution.line)
+            found = Subject(
+                lambda message, type_line: referee.consult(lambda: line(message, type_line)),
+                lambda detail: referee.fault(f"The solution's reply can't be read: {detail}"),
+            )
+            subjects.append(found)
+            return found
+
+        return subject
+
+    def _keep_alive(self, label: str, solution: Solution) -> None:
+        self._live[label] = self._live.pop(label, solution)
+        if len(self._live) > _LIVE_SOLUTIONS:
+            self._live.pop(next(iter(self._live))).close()
+
+    def close(self) -> None:
+        for known in self._known.values():
+            known.solution.close()
+        self._live.clear()

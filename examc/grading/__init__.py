@@ -1,0 +1,5 @@
+"""Grades one student: a pure function of the bundle and what they handed in."""
+
+from examc.grading.grader import Grader, Job
+
+__all__ = ["Grader", "Job"]

@@ -1,0 +1,212 @@
+"""Runs one student's cells in exam order, as Run All would, and has each answer judged straight after."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Literal
+
+from msgspec.structs import replace
+
+from examc.checks import Attempt, Judge
+from examc.checks.exam_names import bindings
+from examc.model.exam import Exam, Exercise, Given
+from examc.model.options import Options
+from examc.model.result import Cell, ExerciseResult, Output, Status
+from examc.model.submission import Answer, Submission
+from examc.questions import mark
+from examc.runner import Allowance, Launcher, Ran, Session
+
+Role = Literal["given", "setup", "answer", "added"]
+_SHOWN = 8 << 20
+_AUTHORS_SECONDS = 60
+
+
+class Sitting:
+    def __init__(
+        self, paper: Exam, submission: Submission, launcher: Launcher, judge: Judge, thorough: bool
+    ) -> None:
+        self.cells: list[Cell] = []
+        self.flags: list[str] = []
+        self.peak_memory = 0
+        self._paper, self._submission, self._judge, self._thorough = paper, submission, judge, thorough
+        written = [cell for a in submission.answers.values() for cell in (*a.before, *a.cells, *a.after)]
+        code = "\n".join([*written, *(cell for cells in submission.added.values() for cell in cells)])
+        self._start = lambda: launcher.start(submission.files, code)
+        self._session = Session(self._start)
+        self._theirs: list[str] = []
+        self._shown = 0
+        self._suspect = False
+        options = [exercise.options for exercise in paper.exercises] or [Options()]
+        self._limits = replace(
+            options[0],
+            timelimit=max(o.timelimit for o in options),
+            memory=max(o.memory for o in options),
+            input=(),
+        )
+        # A student's own cells may stall this many times before the rest of them are left out.
+        self._stalls = 5
+
+    def run(self) -> tuple[ExerciseResult, ...]:
+        results = []
+        try:
+            self._added("", self._submission.added.get("", ()))
+            for part in self._paper.parts:
+                if isinstance(part, Given):
+                    self._authors(self._session, part.id, "given", part.chunk.source, self._limits)
+                elif isinstance(part, Exercise):
+                    results.append(self._exercise(part, self._submission.answers.get(part.label, Answer())))
+                self._added(part.id, self._submission.added.get(part.id, ()))
+        finally:
+            self._close(self._session)
+        return tuple(results)
+
+    def _close(self, session: Session) -> None:
+        session.close()
+        self.peak_memory = max(self.peak_memory, session.peak_memory)
+
+    def _show(self, part: str, role: Role, source: str, ran: Ran) -> Ran:
+        outputs = (
+            (*ran.outputs, Output("error", f"This cell {ran.stop.reason}.")) if ran.stop else ran.outputs
+        )
+        self._shown += sum(len(output.data) for output in outputs)
+        if outputs and self._shown > _SHOWN:
+            outputs = (Output("text", "The notebook has shown too much to keep this cell's output."),)
+        self.cells.append(Cell(part, role, source, outputs))
+        return ran
+
+    def _authors(self, session: Session, part: str, role: Role, source: str, options: Options) -> None:
+        """Loading an exam's data isn't the student's work, so it has time of its own."""
+        options = replace(options, timelimit=max(options.timelimit, _AUTHORS_SECONDS))
+        ran = self._show(part, role, source, session.run(source, options))
+        self._suspect |= bool(ran.error or ran.stop)
+
+    def _added(self, part: str, cells: tuple[str, ...]) -> None:
+        for source in cells:
+            ran = self._session.run(source, self._limits) if self._stalls else Ran()
+            self._show(part, "added", source, ran)
+            self._theirs.append(source)
+            if ran.stop:
+                self._stalls -= 1
+                rest = "" if self._stalls else " Their later added cells were not run."
+                self.flags.append(f"A cell that the student added {ran.stop.reason}.{rest}")
+
+    def _exercise(self, exercise: Exercise, answer: Answer) -> ExerciseResult:
+        if exercise.question:
+            self._added(exercise.id, answer.before)
+            self.cells += [Cell(exercise.id, "answer", text) for text in answer.cells]
+            self._added(exercise.id, answer.after)
+            return mark(exercise, "\n".join(answer.cells))
+        if exercise.options.isolated:
+            return self._isolated(exercise, answer)
+        if exercise.setup:
+            self._authors(self._session, exercise.id, "setup", exercise.setup.source, exercise.options)
+        self._added(exercise.id, answer.before)
+        result = self._answer(self._session, exercise, answer.cells)
+        self._theirs += answer.cells
+        self._added(exercise.id, answer.after)
+        return self._with_cells_below(exercise, answer, result)
+
+    def _isolated(self, exercise: Exercise, answer: Answer) -> ExerciseResult:
+        """It is judged in a kernel of its own, and later exercises still see it as Run All would."""
+        session, options = Session(self._start), exercise.options
+        patient = replace(self._limits, timelimit=max(self._limits.timelimit, _AUTHORS_SECONDS))
+        for part in self._paper.parts[: self._paper.parts.index(exercise)]:
+            if isinstance(part, Given):
+                session.defer(part.chunk.source, patient)
+        try:
+            if exercise.setup:
+                self._authors(session, exercise.id, "setup", exercise.setup.source, options)
+                self._session.defer(exercise.setup.source, patient)
+            self._added(exercise.id, answer.before)
+            result = self._answer(session, exercise, answer.cells)
+        finally:
+            self._close(session)
+        for source in answer.cells if result.checks or result.status in ("unanswered", "manual") else ():
+            self._session.defer(source, options, options.input)
+        self._theirs += answer.cells
+        self._added(exercise.id, answer.after)
+        return result
+
+    def _answer(self, session: Session, exercise: Exercise, cells: tuple[str, ...]) -> ExerciseResult:
+        options, runs = exercise.options, []
+        allowance = None
+        for source in cells:
+            if not source.strip() or (runs and runs[-1].stop):
+                self.cells.append(Cell(exercise.id, "answer", source))
+                continue
+            session.kernel()  # Starting it isn't the student's time.
+            allowance = allowance or Allowance(options.timelimit, options.memory)
+            runs.append(
+                self._show(
+                    exercise.id, "answer", source, session.run(source, options, options.input, allowance)
+                )
+            )
+        source = "\n".join(cells)
+        untouched = not self._thorough and _squeezed(source) in ("", _squeezed(exercise.starter.source))
+        if untouched and not self._answered_elsewhere(exercise):
+            return _unchecked(exercise, "unanswered", "This exercise was not answered.")
+        if not exercise.check:
+            return _unchecked(exercise, "manual")
+        if runs and (stop := runs[-1].stop):
+            return _unchecked(exercise, stop.status, f"Your code {stop.reason}.")
+        error = next((ran.error for ran in runs if ran.error), None)
+        result = self._judged(session, exercise, source, "".join(ran.printed for ran in runs), error)
+        if not untouched:
+            return result
+        if result.status != "correct":
+            return _unchecked(exercise, "unanswered", "This exercise was not answered.")
+        return replace(
+            result, flags=(f"{exercise.label}: its cell is untouched, but code elsewhere passes its checks.",)
+        )
+
+    def _judged(
+        self, session: Session, exercise: Exercise, source: str, printed: str, error: tuple[str, str] | None
+    ) -> ExerciseResult:
+        modules = frozenset(
+            PurePosixPath(name).parts[0].removesuffix(".py") for name in self._submission.files
+        )
+        attempt = Attempt(
+            self._paper, exercise, session, source, printed, error, tuple(self._theirs), modules
+        )
+        return self._judge.judge(attempt, self._suspect)
+
+    def _answered_elsewhere(self, exercise: Exercise) -> bool:
+        """Whether an earlier cell of the student's defines a name that is this exercise's to define."""
+        if not exercise.check or exercise.options.isolated:
+            return False
+        starters = {other.starter.source for other in self._paper.exercises}
+        theirs = set[str]().union(*(bindings(cell)[0] for cell in self._theirs if cell not in starters))
+        wanted = set(re.findall(r"\w+", exercise.check.source))
+        if exercise.solution:
+            wanted &= bindings(exercise.solution.source)[0]
+        return bool(theirs & wanted)
+
+    def _with_cells_below(self, exercise: Exercise, answer: Answer, result: ExerciseResult) -> ExerciseResult:
+        """The cells under an answer may finish it or only play with it, so the better of the two marks stands."""
+        if (
+            not answer.after
+            or result.status in ("correct", "check_error")
+            or not (result.checks or result.status == "unanswered")
+        ):
+            return result
+        if not exercise.check:
+            return _unchecked(exercise, "manual")
+        shown = [cell for cell in self.cells if cell.part == exercise.id and cell.role in ("answer", "added")]
+        printed = "".join(output.data for cell in shown for output in cell.outputs if output.kind == "stdout")
+        second = self._judged(
+            self._session, exercise, "\n".join((*answer.cells, *answer.after)), printed, None
+        )
+        if second.points is None or second.points <= (result.points or 0):
+            return result
+        return replace(
+            second,
+            flags=(*second.flags, f"{exercise.label}: the cells below the answer were counted with it."),
+        )
+
+
+def _squeezed(source: str) -> str:
+    return "\n".join(line.rstrip() for line in source.splitlines() if line.strip())
+
+
+def _unchecked(exercise: Exercise, status: Status, message: str = "") -> ExerciseResult:
+    points = None if status == "manual" and exercise.options.points else 0.0
+    return ExerciseResult(exercise.label, status, points, exercise.options.points, message, message)
