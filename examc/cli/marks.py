@@ -14,6 +14,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @click.option("--in", "in_", type=_FILE, help="Take the points and comments from a sheet.")
 @click.option("--overwrite", is_flag=True, help="With --in: replace marks made since the sheet was written.")
 @click.option("--drop", multiple=True, metavar="STUDENT", help="Remove a student from the results.")
+@click.option("--refresh", is_flag=True, help="Only bring grades.csv and the feedback pages up to date.")
 def command(
     results: Path,
     out: Path | None,
@@ -21,6 +22,7 @@ def command(
     in_: Path | None,
     overwrite: bool,
     drop: tuple[str, ...],
+    refresh: bool,
 ) -> None:
     """Mark in a spreadsheet.
 
@@ -33,8 +35,8 @@ def command(
     from examc.reports import Publisher
     from examc.reports.sheet import read_sheet, write_sheet
 
-    if sum(map(bool, (out, in_, drop))) != 1 or (exercise and not out) or (overwrite and not in_):
-        raise click.UsageError("Give one of --out [--exercise], --in [--overwrite] and --drop.")
+    if sum(map(bool, (out, in_, drop, refresh))) != 1 or (exercise and not out) or (overwrite and not in_):
+        raise click.UsageError("Give one of --out [--exercise], --in [--overwrite], --drop and --refresh.")
     with Gradebook(results) as book:
         if out:
             click.echo(f"Answers in {out}: {write_sheet(book, out, exercise)}. Fill in points and comment.")

@@ -67,5 +67,7 @@ def likeness(paper: Exam, exercise: Exercise, result: ExerciseResult, cells: Seq
     if result.points is None or exercise.question:
         task += [paper.private, *(part.chunk.source for part in paper.parts if isinstance(part, Given))]
     shown = [output for cell in cells for output in cell.outputs if output.kind not in ("error", "stderr")]
+    # Tracebacks quote lines and their numbers, so only the fact of an error can be compared.
+    raised = any(output.kind == "error" for cell in cells for output in cell.outputs)
     passed = [check.passed for check in result.checks]
-    return digest(task, exercise.question, words, shown, result.status, result.points, passed)
+    return digest(task, exercise.question, words, shown, raised, result.status, result.points, passed)

@@ -105,8 +105,11 @@ def tokens(code: str, language: str) -> Iterator[tuple[str, str]]:
             yield "space" if text.isspace() else "sign", text
 
 
-def highlight(code: str, language: str, marked: Container[int] = ()) -> Markup:
-    """A `pre` element styled by CODE_CSS. `marked` holds the lines to point out, counted from 1."""
+def highlight(code: str, language: str, marked: Container[int] = (), rest: bool = True) -> Markup:
+    """A `pre` element styled by CODE_CSS. `marked` holds the lines to point out, counted from 1.
+
+    Without `rest`, the other lines are left out.
+    """
     pieces = []
     for kind, text in tokens(code.rstrip(), language):
         if kind in ("space", "name", "sign"):
@@ -115,7 +118,10 @@ def highlight(code: str, language: str, marked: Container[int] = ()) -> Markup:
             start = f'<span class="{kind}">'
             pieces.append(start + escape(text, False).replace("\n", f"</span>\n{start}") + "</span>")
     lines = (
-        f"<mark>{line}\n</mark>" if number in marked else f"<span>{line}\n</span>"
+        f'<mark style="counter-set: line {number - 1}">{line}\n</mark>'
+        if number in marked
+        else f"<span>{line}\n</span>"
         for number, line in enumerate("".join(pieces).split("\n"), 1)
+        if rest or number in marked
     )
     return Markup(f'<pre class="code">{"".join(lines)}</pre>')

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+# Looking for the ends of unclosed formulas takes quadratic time.
+_MOST_SIGNS = 1000
 _SOURCE = re.compile(r'(<img\b[^<>]*?\bsrc=)(["\'])(?:attachment:)?([^"\'<>]*)\2', re.IGNORECASE)
 _BACKTICKS = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
@@ -59,7 +61,8 @@ def render_markdown(
             return f'{match[1]}"data:{escape(kind)};base64,{escape(data)}"'
         return match[0]
 
-    html = _parser("$" in text or "\\begin" in text, author).render(text, {"author": author})
+    signs = text.count("$") + text.count("\\begin")
+    html = _parser(signs > 0 and (author or signs <= _MOST_SIGNS), author).render(text, {"author": author})
     return clean_html(_SOURCE.sub(embed, html) if attachments else html)
 
 

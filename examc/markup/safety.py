@@ -1,5 +1,6 @@
 """The one list of what HTML may hold."""
 
+import re
 from functools import cache
 
 import nh3
@@ -7,6 +8,9 @@ from markupsafe import Markup
 
 # Parsing is quadratic in the depth of nesting, which only the number of tags bounds.
 MOST_TAGS = 20_000
+# A parser reopens these in every later paragraph, and only merges those whose attributes are equal.
+_REOPENED = re.compile(r"<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/])", re.IGNORECASE)
+_MOST_REOPENED = 200_000
 
 _MATHS = (  # noqa: SIM905
     "math mrow mi mn mo mtext mspace ms mfrac msqrt mroot mstyle merror mpadded mphantom menclose msub msup "
@@ -52,4 +56,6 @@ def clean_html(html: str) -> Markup:
     """Text, tables, images and maths. No script, style, form, frame or id survives."""
     if html.count("<") > MOST_TAGS:
         html = "<".join(html.split("<", MOST_TAGS)[:-1]) + " …"
+    if len(_REOPENED.findall(html)) * html.count("<") > _MOST_REOPENED:
+        html = _REOPENED.sub("<span", html)
     return Markup(_cleaner().clean(html))

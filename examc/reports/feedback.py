@@ -26,7 +26,10 @@ def hints_only(grade: ExerciseGrade) -> ExerciseGrade:
 
 
 def feedback_page(paper: Exam, grade: Grade, cells: Sequence[Cell], full: bool) -> str:
-    """Without `full`, nothing of the checks, the rubric or the solution is on the page."""
+    """Without `full`, nothing of the checks, the rubric or the solution is on the page.
+
+    Nor is the student's answer, beyond the lines at fault: a right answer is a solution.
+    """
     by_part = defaultdict(list)
     for cell in cells:
         by_part[cell.part].append(cell)
@@ -41,5 +44,5 @@ def feedback_page(paper: Exam, grade: Grade, cells: Sequence[Cell], full: bool) 
         grades=grades,
         cells=by_part,
         sat=sat,
-        solutions=full and sat,
+        full=full,
     )

@@ -45,7 +45,9 @@ def fill_gradebook(
             filled += 1
             if grade.final_points != grade.points:
                 notes["A late penalty was taken off (turn off the LMS's own)"].append(grade.student)
-            if grade.flags:
+            if any(exercise.stale for exercise in grade.exercises):
+                notes["Filled in with a manual mark that a regrade has put in doubt"].append(grade.student)
+            elif grade.flags:
                 notes["Filled in, but flagged for a look"].append(grade.student)
     with Path(path).open("rb") as original:
         opening = original.read(4)

@@ -66,9 +66,13 @@ def show_output(output: Output, plot: str) -> Markup:
 
 
 def show_cells(
-    cells: Sequence[Cell], paper: Exam, exercise: Exercise | None = None, grade: ExerciseGrade | None = None
+    cells: Sequence[Cell],
+    paper: Exam,
+    exercise: Exercise | None = None,
+    grade: ExerciseGrade | None = None,
+    whole: bool = True,
 ) -> Iterator[tuple[Cell, Markup]]:
-    """A student's cells, with the lines that failed checks point at marked."""
+    """A student's cells, with the lines that failed checks point at marked. Unless `whole`, only those."""
     faults = [check.lines for check in grade.checks if check.lines and not check.passed] if grade else []
     above = 0
     for cell in cells:
@@ -81,7 +85,10 @@ def show_cells(
         question = exercise.question if exercise and cell.role == "answer" else None
         if not source.strip():
             continue
-        if isinstance(question, Essay):
+        if not whole:
+            if marked or cell.outputs:
+                yield cell, highlight(source, paper.language, marked, rest=False) if marked else Markup()
+        elif isinstance(question, Essay):
             yield cell, _written(render_markdown(source, author=False))
         else:
             yield cell, highlight(source, "text" if question else paper.language, marked)

@@ -18,14 +18,17 @@ class Tally:
 
     label: str
     statuses: Counter[str] = field(default_factory=Counter)
+    waiting: int = 0
     shares: list[float] = field(default_factory=list)
     rests: list[float] = field(default_factory=list)
     tried: Counter[tuple[int, str]] = field(default_factory=Counter)
     failed: Counter[tuple[int, str]] = field(default_factory=Counter)
     errors: Counter[str] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
 
     def add(self, grade: Grade, exercise: ExerciseGrade, raised: list[str]) -> None:
         self.statuses[exercise.status] += 1
+        self.waiting += exercise.points is None
         if exercise.points is not None and exercise.max_points:
             others = [e for e in grade.exercises if e is not exercise and e.points is not None]
             worth = sum(e.max_points for e in others)
@@ -35,6 +38,8 @@ class Tally:
             for position, check in enumerate(exercise.checks, 1):
                 self.tried[position, check.name] += 1
                 self.failed[position, check.name] += not check.passed
+        if exercise.status in ("partial", "wrong") and exercise.message:
+            self.failures[exercise.message[:600]] += 1
         said = [exercise.message, *(check.message for check in exercise.checks if not check.passed)]
         found = {match[0].rstrip(". ") for text in said if (match := _ERROR.search(text))}
         self.errors.update(

@@ -3,6 +3,8 @@
 import logging
 import secrets
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +13,6 @@ from waitress.server import create_server
 
 from examc.gradebook import Gradebook
 from examc.model.problems import ExamcError
-from examc.reports import Publisher
 from examc.review.app import create_app
 
 _PAUSE_SECONDS = 2
@@ -35,11 +36,10 @@ def serve(folder: Path, port: int, marker: str, anonymous: bool, announce: Calla
             last = closing.wait(_PAUSE_SECONDS)
             if changed.is_set():
                 changed.clear()
-                try:
-                    with Gradebook(folder) as book:
-                        Publisher(book).refresh()
-                except (ExamcError, OSError) as error:
-                    announce(f"The marks are saved, but the files are not up to date. {error}")
+                # In a thread, rewriting a class's pages would slow the app. Ctrl-C must not cut it short.
+                command = [sys.executable, "-P", "-m", "examc", "marks", str(folder.resolve()), "--refresh"]
+                if subprocess.run(command, start_new_session=True).returncode:
+                    announce("The marks are saved, but grades.csv and the feedback are not up to date.")
 
     # An earlier session may have been killed before it wrote the files.
     changed.set()

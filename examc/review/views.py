@@ -83,7 +83,9 @@ def paper(paper: str) -> str:
     grade = _grade(paper)
     own, cells = g.book.paper(grade.student), g.book.cells(grade.student)
     work = {exercise.label: (exercise, answer_cells(exercise, cells)) for exercise in own.exercises}
-    return _render("paper.html", grade=grade, paper=own, work=work, concerns=concerns(grade))
+    exercises = {exercise.id for exercise in own.exercises}
+    added = [cell for cell in cells if cell.role == "added" and cell.part not in exercises]
+    return _render("paper.html", grade=grade, paper=own, work=work, added=added, concerns=concerns(grade))
 
 
 @views.get("/paper/<paper>/feedback")

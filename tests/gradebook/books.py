@@ -43,7 +43,8 @@ class Book:
         )
         status = {0: "wrong", 1: "correct"}.get(share, "partial")
         exercises = (
-            found or ExerciseResult(first.label, status, share * most, most, checks=(check,)),
+            found
+            or ExerciseResult(first.label, status, share * most, most, check.message, check.hint, (check,)),
             ExerciseResult(second.label, "manual", None, second.options.points),
         )
         cells = (Cell(first.id, "answer", code, tuple(outputs)), Cell(second.id, "answer", essay))

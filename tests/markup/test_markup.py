@@ -49,6 +49,11 @@ def test_nothing_active_survives(attack):
         ]
 
 
+def test_a_small_output_cannot_swell():
+    opened = "".join(f"<b title={n}>" for n in range(1000))
+    assert len(clean_html(f"<p>{opened}" + "<p>x" * 1000)) < 100_000
+
+
 def test_maths_is_mathml_and_money_is_not():
     assert "<mfrac><mrow><mi>α</mi>" in render_markdown(r"Take $\frac{\alpha}{2}$.")
     assert "<mtable" in render_markdown("$$\n\\begin{aligned} a &= 1 \\\\ b &= 2 \\end{aligned}\n$$")
@@ -83,7 +88,7 @@ def test_messages_have_code_in_backticks_and_no_other_markup():
 
 def test_lines_are_marked_even_inside_a_string():
     html = highlight('a = """x\ny"""\nreturn', "python", {2})
-    assert '<mark><span class="string">y"""</span>\n</mark>' in html
+    assert 'line 1"><span class="string">y"""</span>\n</mark>' in html
     assert '<span class="keyword">return</span>' in html
 
 

@@ -67,6 +67,7 @@ def test_the_report(tmp_path):
         "Mean 1 Median 0 Standard deviation 2",
         "double 10 20% 2 0 0 1.00",
         "Check 1: 8 of 10 double(21) == 42",
+        "Commonest first failures 8 × Expected 42",
         "3 × NameError: y",
         "Commonest wrong answers 8 ×",
         "5 students pupil3",

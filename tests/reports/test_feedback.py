@@ -32,15 +32,24 @@ def rows(data):
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 
-def test_hints_show_nothing_of_the_checks_rubric_or_solution(book):
+def test_hints_show_nothing_of_the_checks_rubric_solution_or_answer(book):
     check = CheckResult(False, "SECRET1", "A hint.", "SECRET2", lines=(2, 2))
     found = ExerciseResult(
         "double", "wrong", 0, 2, "SECRET3", "Overall.", (check,), {"n": "SECRET4"}, ("SECRET5",)
     )
-    book.save("ann", code="a\nb", found=found, flags=("SECRET6",))
+    book.save("ann", code="right_line\nb", found=found, flags=("SECRET6",))
     book.mark("ann", items=(1,), comment="Well put.")
     book.publisher.refresh()
-    hidden = ["SECRET1", "SECRET2", "SECRET3", "# model", "Model essay", "Names the cause"]
+    hidden = [
+        "SECRET1",
+        "SECRET2",
+        "SECRET3",
+        "# model",
+        "right_line",
+        "Because.",
+        "Model essay",
+        "Names the cause",
+    ]
     assert all(text in book.page("ann") for text in hidden)
     assert not any(f"SECRET{n}" in book.page("ann") for n in (4, 5, 6))
     book.begin(source(), "hints")
@@ -50,9 +59,7 @@ def test_hints_show_nothing_of_the_checks_rubric_or_solution(book):
         zipfile.ZipFile(io.BytesIO(exported(book, "feedback"))).read("ann.html").decode(),
     ):
         assert not any(text in page for text in [*hidden, "SECRET"])
-        assert all(
-            text in page for text in ("A hint.", "Overall.", "Well put.", "<mark>b\n</mark>", "<msup>")
-        )
+        assert all(text in page for text in ("A hint.", "Overall.", "Well put.", ">b\n</mark>", "<msup>"))
 
 
 def test_someone_who_has_not_sat_the_exam_sees_none_of_it(book):
