@@ -69,12 +69,13 @@ def check_for(tests: Sequence[Test], language: str, notes: Problems) -> Check:
     )
     if flat and (len(tests) == 1 or (not weighted and all(len(tree.body) == 1 for tree in trees))):
         return Check("\n".join(sources), inside, all_or_nothing=max(counts) > 1)
-    functions = [
-        f"@pytest.mark.weight({test.points:g})\n" * weighted
-        + _function(f"test_{number}", source, tree, inside)
-        for number, (test, source, tree) in enumerate(zip(tests, sources, trees, strict=True), 1)
-    ]
-    return Check("\n\n\n".join(["import pytest"] * weighted + functions), inside)
+    blocks = []
+    for test, source, tree in zip(tests, sources, trees, strict=True):
+        if not any(isinstance(node, ast.Assert) for node in tree.body):
+            source += "\nassert True  # It passes by raising nothing."
+        weight = test.points if weighted else 1
+        blocks.append(f"with weight({weight:.10g}):\n" + indented(source.strip("\n")))
+    return Check("\n\n".join(blocks), inside)
 
 
 def _plain_python(test: Test, notes: Problems) -> str:
@@ -89,18 +90,6 @@ def _plain_python(test: Test, notes: Problems) -> str:
     return source.strip("\n")
 
 
-def _function(name: str, source: str, tree: ast.Module, inside: bool) -> str:
-    """A cell as a function. Its names stay global, since later cells may use them."""
-    stars = re.findall(r"(?m)^from \S+ import \*.*\n?", source)
-    source = re.sub(r"(?m)^from \S+ import \*.*\n?", "", source)
-    source = re.sub(r"(?<![\w.])(?:locals|vars)\(\)", "globals()", source)
-    source = re.sub(r"(?<![\w.])dir\(\)", "sorted(globals())", source)
-    names = sorted(_bound(tree)) if inside else []
-    header = f"def {name}():\n" + (f"    global {', '.join(names)}\n" if names else "")
-    has_code = (body := parsed(source)) is None or body.body
-    return "".join(stars) + header + indented(source if has_code else f"{source}\npass")
-
-
 def indented(source: str) -> str:
     """One level in, leaving alone the later lines of a string."""
     within: set[int] = set()
@@ -113,24 +102,3 @@ def indented(source: str) -> str:
     return "\n".join(
         line if number in within or not line.strip() else f"    {line}" for number, line in lines
     )
-
-
-def _bound(tree: ast.AST) -> set[str]:
-    names: set[str] = set()
-    annotated: set[str] = set()
-    nodes = [tree]
-    while nodes:
-        match node := nodes.pop():
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                names.add(node.name)
-            case ast.alias():
-                names.add((node.asname or node.name).partition(".")[0])
-            case ast.Name(ctx=ast.Store() | ast.Del()):
-                names.add(node.id)
-            case ast.AnnAssign(target=ast.Name(id=name)):
-                annotated.add(name)  # Python won't let these be declared global.
-            case ast.comprehension() | ast.Lambda():
-                pass
-            case _:
-                nodes += ast.iter_child_nodes(node)
-    return names - annotated - {"*"}

@@ -65,7 +65,9 @@ class Regions:
         language = self.layout.language
         if cell.role == "test":
             # nbgrader's test cells: only what a student would put there to mend an answer is theirs.
-            new = [s for s in code.statements(cell.source, language) if code.is_import(s, language)]
+            checks = "\n".join(e.check.source for e in self.layout.exercises.values() if e.check)
+            imports = (s for s in code.statements(cell.source, language) if code.is_import(s, language))
+            new = [s for s in imports if s.strip().rpartition("\n")[2] not in checks]
             cell = Cell("".join(new))
         elif cell.role == "answer":
             self.flags.append(f"The answer to `{cell.label}` belongs to no exercise on this student's paper.")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import examc
 from examc.build import student_notebook
+from examc.bundle import Bundle
 from examc.document import parse_exam
 from examc.intake import recover
 from examc.model.submission import Answer, Upload
@@ -29,7 +30,7 @@ RIGHT = {
     "read": "rows = len(open('data.csv').readlines())",
 }
 A, LOUD, COUNT, READ = RIGHT.values()
-PAPER = parse_exam(SOURCE, "exam.md")
+PAPER = Bundle(parse_exam(SOURCE, "exam.md")).paper("")
 
 
 def own(source, kind="code"):
@@ -153,8 +154,8 @@ CASES = {
         4,
         "loud",
     ),
-    "merged into the next text": (
-        changed(("count", "answer", lambda c: [own(f"{COUNT}\n\nWrite read.", "markdown")]), stripped=True),
+    "stripped and turned to text": (
+        changed(("count", "answer", lambda c: [own(COUNT, "markdown")]), stripped=True),
         4,
         "found",
     ),
