@@ -136,6 +136,10 @@ def _as_asserts(test: Test, cell: Cell, draft: Draft) -> None:
         value = last.value
         expression, lines = ast.unparse(value), test.source.split("\n")
         head = [*lines[: last.lineno - 1], lines[last.lineno - 1].encode()[: last.col_offset].decode()]
+        if isinstance(value, ast.Compare) and result[:1] in tuple("'\"0123456789"):
+            cause = "This test was changed after it last ran: no comparison gives its saved output."
+            draft.note(cell.place, cause, "It must now be true.")
+            result = "True"
         if result in ("True", "np.True_") or (not result and isinstance(value, _TRUTHS)):
             plain = isinstance(value, ast.Compare) or expression.startswith(
                 ("isinstance(", "all(", "np.", "not ")

@@ -17,7 +17,7 @@ _COLUMNS = {
     "username": ("username", "sis login id", "login"),
     "email": ("email", "email address"),
     "number": ("student id", "id number", "orgdefinedid", "sis user id", "student number"),
-    "lms_id": ("lms id", "identifier"),
+    "lms_id": ("lms id", "canvas id", "canvas user id", "identifier"),
     "name": ("name", "full name", "student name"),
 }
 _BLANK = {"", "-", "–", "—", "none", "no", "n/a", "na", "null", "nan"}
@@ -36,13 +36,15 @@ class Entry(Struct, frozen=True):
 class Roster:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = tuple(entries)
-        self._index: dict[tuple[str, str], set[int]] = defaultdict(set)
-        for at, entry in enumerate(self.entries):
-            for field, value in [("student", entry.student), *entry.identity.items()]:
-                for key in _spellings(value) if field == "name" else [_fold(value)]:
-                    self._index[field, key].add(at)
-            if "email" in entry.identity:
-                self._index["mailbox", _fold(entry.identity["email"].partition("@")[0])].add(at)
+        self._index: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            known = {"student": entry.student, **entry.identity}
+            if "email" in known:
+                known["mailbox"] = known["email"].partition("@")[0]
+            keys = [f"name:{spelling}" for spelling in _spellings(known.pop("name", ""))]
+            keys += [f"student as name:{spelling}" for spelling in _spellings(entry.student)]
+            for key in keys + [f"{field}:{_fold(value)}" for field, value in known.items()]:
+                self._index[key].append(entry)
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
@@ -60,13 +62,20 @@ class Roster:
             fields = ("student", "username", "email", "number", "lms_id", "mailbox")
             keys += [(field, _fold(word)) for field in fields]
         keys.append(("name", "".join(_words(identity.get("name", student)))))
-        for key in keys:
-            found = [self.entries[at] for at in self._index.get(key, ())]
+        if "name" in identity:
+            keys.append(("student as name", keys[-1][1]))
+        lms_id = identity.get("lms_id", "")
+        for field, value in keys:
+            found = self._index.get(f"{field}:{value}", [])
             if "lms_id" in identity:
                 found = [e for e in found if e.identity.get("lms_id") in (None, identity["lms_id"])]
+            if len(found) > 1 and lms_id:
+                found = [e for e in found if lms_id in (e.student, e.identity.get("number"))]
             if len(found) == 1:
                 return found[0]
-        return None
+        # A bare list of the LMS's own numbers. A short one could be Moodle's count of participants.
+        listed = self._index.get(f"student:{lms_id}", []) if len(lms_id) > 3 else []
+        return next((entry for entry in listed if not entry.identity), None)
 
 
 def read_roster(path: Path | str) -> Roster:

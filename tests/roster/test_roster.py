@@ -65,6 +65,12 @@ def test_an_lms_export_names_the_students_of_its_download(roster, text, student,
     assert found.find("from-download", identity).student == student
 
 
+@pytest.mark.parametrize("student", ["Jo Doe", "doejo", "jo.doe", "71234"])
+def test_a_bare_list_of_names_or_numbers_matches_a_download(roster, student):
+    found = roster(f"student\n{student}\nal\n").find("doejo_71234", {"name": "doejo", "lms_id": "71234"})
+    assert found.student == student
+
+
 def test_namesakes_are_not_guessed_at(roster):
     assert roster("student,name\na,Jo Doe\nb,Jo Doe\n").find("x", {"name": "Jo Doe"}) is None
     canvas = roster('Student,ID,Section\n"Doe, Jo",71,A\n')
