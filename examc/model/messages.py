@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 HOLE = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_LONGEST_LINE = 2000
+_LONGEST_LINE = 1000
 
 
 class Messages(Struct, frozen=True, omit_defaults=True):
@@ -27,7 +27,18 @@ class Messages(Struct, frozen=True, omit_defaults=True):
     def _replaced(self, english: str, line: str) -> str:
         if not all(words in line for words in HOLE.split(english)[::2]):
             return line
-        return _sentence(english).sub(lambda m: _filled(self.replacements[english], m.groupdict()), line)
+
+        def reworded(match: re.Match[str]) -> str:
+            # A hole may hold a phrase with a replacement of its own. Code, and the very same text, have none.
+            holes = {
+                name: self.translate(text)
+                if " " in text and text != line and f"`{{{name}}}`" not in english
+                else text
+                for name, text in match.groupdict().items()
+            }
+            return _filled(self.replacements[english], holes)
+
+        return _sentence(english).sub(reworded, line)
 
 
 def _filled(wording: str, values: dict[str, object]) -> str:

@@ -20,6 +20,13 @@ def test_finished_sentences_are_translated_one_by_one():
     assert words.translate(english) == "Falsch. 1.5 erwartet, `'x. y'` von `f('a. b')`. Not Wrong."
 
 
+def test_a_phrase_in_a_hole_is_translated_too():
+    words = Messages(
+        {"Your code {reason}.": "Ihr Code {reason}.", "ran for {n} s": "lief {n} s", "{all}": "{all}"}
+    )
+    assert words.translate("Your code ran for 1.5 s.") == "Ihr Code lief 1.5 s."
+
+
 def test_a_value_is_never_read_as_a_hole():
     assert Messages().say("{a} and {b}", a="{b}", b=1) == "{b} and 1"
 
