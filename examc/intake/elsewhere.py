@@ -18,13 +18,10 @@ def search_elsewhere(answers: Answers) -> None:
         names = layout.names[label]
         places = [(cells, cells) for cells in answers.added.values()]
         for other, theirs in as_typed.items():
-            if other != label and not names & layout.names[other]:
+            if other != label and not names & layout.names[other] and not _uses(answers, other, label):
                 # A later answer may have its own use for the name, unless the two were swapped or merged.
-                lends = (
-                    layout.answer[other] < layout.answer[label]
-                    or other in lacking
-                    or not as_typed[label].cells
-                )
+                earlier = layout.answer[other] < layout.answer[label]
+                lends = earlier or other in lacking or not as_typed[label].cells
                 spare = [*theirs.before, *theirs.cells[1:], *theirs.after]
                 places.append(([*theirs.before, *theirs.cells[not lends :], *theirs.after], spare))
         for cells, spare in places:
@@ -38,6 +35,17 @@ def search_elsewhere(answers: Answers) -> None:
                 answers.found[label] = replace(answer, before=answer.before + answer.cells, cells=piece)
                 answers.flags.append(f"The answer to `{label}` was found elsewhere: {quote(piece[-1])}.")
                 break
+
+
+def _uses(answers: Answers, other: str, label: str) -> bool:
+    """Whether another exercise has its own claim to this one's names, as when both ask for an `f`."""
+    exercise, names = answers.layout.exercises[other], answers.layout.names[label]
+    models = (chunk.source for chunk in (exercise.starter, exercise.solution) if chunk)
+    if any(names & code.defines(source, answers.language) for source in models):
+        return True
+    check = exercise.check
+    mentions = bool(check and names & code.words(check.source, check.language, quoted=True))
+    return mentions and bool(answers.found[label].cells)
 
 
 def _lacks_its_names(answers: Answers, label: str) -> bool:

@@ -310,6 +310,14 @@ def test_scripts_in_other_languages_are_divided(language, name, first, second):
     assert ["\n".join(answer.cells) for answer in answers.values()] == [first, second]
 
 
+def test_an_untouched_exercise_does_not_borrow_anothers_function():
+    source = exercise("p", check="assert f(1)") + exercise("q", check="assert f(2) and g()")
+    paper = parse_exam(source + exercise("r", "def f(n): ...", check="assert f(3)"), "exam.md")
+    submission = recovered(filled(paper, q="def f(n): return n\ng = f"), paper=paper)
+    assert [answer.cells[0].strip() for answer in submission.answers.values()][::2] == ["", "def f(n): ..."]
+    assert not submission.flags
+
+
 def test_a_name_that_two_exercises_reuse_is_checked_after_each():
     paper = parse_exam(exercise("p", check="assert t == 3") + exercise("q", check="assert t == 4"), "exam.md")
     answers = recovered(b"t = 3\nt = 4", "x.py", paper).answers
