@@ -18,11 +18,12 @@ def _digest(*values: object) -> str:
 
 
 def _graded(paper: Exam) -> str:
-    """Prose counts only by its place, and code not by its line: rewording a prompt reruns nobody."""
+    """Neither prose nor line numbers count: rewording a prompt reruns nobody."""
     parts: list[object] = []
     for part in paper.parts:
-        parts.append(part.chunk.source if isinstance(part, Given) else part.id)
-        if isinstance(part, Exercise):
+        if isinstance(part, Given):
+            parts.append(part.chunk.source)
+        elif isinstance(part, Exercise):
             chunks = (part.setup, part.starter, part.solution, part.check)
             parts += [
                 part.label,

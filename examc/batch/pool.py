@@ -29,7 +29,8 @@ class Pool:
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         self._workers: list[Worker] = []
 
-    def _grade(self, job: Job) -> Result:
+    def grade(self, job: Job) -> Result:
+        """Grade one job on an idle worker. Any number of threads may call this."""
         try:
             worker = self._idle.get_nowait()
         except queue.Empty:
@@ -45,7 +46,7 @@ class Pool:
         running: dict[Future[Result], Tag] = {}
         while True:
             for tag, job in islice(waiting, 3 * self._size - len(running)):
-                running[self._threads.submit(self._grade, job)] = tag
+                running[self._threads.submit(self.grade, job)] = tag
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -55,6 +56,9 @@ class Pool:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for worker in self._workers:
             worker.close()

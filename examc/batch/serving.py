@@ -1,9 +1,11 @@
 """The main program of a worker. When its input closes, however its parent ended, it clears up and goes."""
 
+import _thread
 import gc
 import os
 import pickle
 import queue
+import signal
 import sys
 import threading
 import traceback
@@ -19,15 +21,21 @@ from examc.runner import Launcher
 from examc_kernels.sandbox import folders
 
 
-def _listen(pipe: IO[bytes], jobs: "queue.SimpleQueue[Any]", scratch: Path) -> None:
+def _listen(pipe: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            jobs.put(pickle.load(pipe))
+            messages.put(pickle.load(pipe))
+    # The main thread does the clearing up, so that it starts no kernel meanwhile.
+    _thread.interrupt_main(signal.SIGTERM)
+    messages.put(None)
+
+
+def _leave(scratch: Path) -> None:
     descendants = psutil.Process().children(recursive=True)
-    for process in reversed(descendants):
+    for process in descendants:
         with suppress(psutil.Error, OSError):
             if os.name == "posix" and os.getpgid(process.pid) == process.pid:
-                os.killpg(process.pid, 9)
+                os.killpg(process.pid, signal.SIGKILL)
             process.kill()
     folders.remove(str(scratch))
     os._exit(0)
@@ -40,15 +48,16 @@ def main() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
-    data, settings = pickle.load(requests)
+    signal.signal(signal.SIGTERM, lambda *_: _leave(scratch))
+    jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
+    data, settings = jobs.get()
     bundle = unpack(data, "the bundle")
     launcher = Launcher(bundle.exam, bundle.files, settings, scratch)
     # The template warms up while these load.
     from examc.checks import Beacon
     from examc.grading import Grader
 
-    jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, jobs, scratch), daemon=True).start()
     grader = Grader(bundle, launcher, Beacon(scratch / "beacon"))
     gc.freeze()
     while True:
@@ -61,8 +70,9 @@ def main() -> None:
             reply = MachineError(f"Grading can't go on: {error}.")
         except Exception:  # noqa: BLE001  One paper that trips a fault of ours mustn't end the batch.
             reply = traceback.format_exc(-3)
-        pickle.dump(reply, replies)
-        replies.flush()
+        with suppress(BrokenPipeError):
+            pickle.dump(reply, replies)
+            replies.flush()
 
 
 if __name__ == "__main__":

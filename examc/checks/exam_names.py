@@ -36,12 +36,12 @@ def parse_cell(source: str) -> ast.Module | None:
 
 
 @lru_cache(maxsize=4096)
-def bindings(source: str) -> tuple[frozenset[str], dict[str, tuple[str, str]]]:
+def bindings(source: str, language: str = "python") -> tuple[frozenset[str], dict[str, tuple[str, str]]]:
     """What a cell assigns and what it imports. A starter with gaps may not parse, yet still names its functions."""
-    if tree := parse_cell(source):
+    if language == "python" and (tree := parse_cell(source)):
         return frozenset(names.assigned(tree)), names.imported(tree)
     found = re.findall(
-        r"^(?:def|class)\s+(\w+)|^(\w+)\s*(?:=|<-)|^\(define\s+\(?([^\s()]+)", source, re.MULTILINE
+        r"^(?:def|class)\s+(\w+)|^([\w.]+)\s*(?:=|<-)|^\(define\s+\(?([^\s()]+)", source, re.MULTILINE
     )
     return frozenset(re.sub(r"[-.]", "_", "".join(groups)) for groups in found), {}
 
@@ -56,9 +56,14 @@ def exam_names(paper: Exam, exercise: Exercise) -> ExamNames:
             modelled += [chunk.source for chunk in (part.starter, part.solution) if chunk]
         if part is exercise:
             break
-    defined = frozenset[str]().union(*(bindings(source)[0] for source in (*given, *modelled)))
+    defined = frozenset[str]().union(*(bindings(source, paper.language)[0] for source in (*given, *modelled)))
     imports = (
-        {name: how for source in sources for name, how in bindings(source)[1].items() if name not in defined}
+        {
+            name: how
+            for source in sources
+            for name, how in bindings(source, paper.language)[1].items()
+            if name not in defined
+        }
         for sources in (given, modelled)
     )
     return ExamNames(defined, *imports)

@@ -12,9 +12,9 @@ from examc.checks.namespace import Names
 from examc.checks.overtime import Beacon
 from examc.checks.referee import Referee
 from examc.checks.scoring import check_error, score
-from examc.checks.solutions import Solution, model_session, trouble
+from examc.checks.solutions import Model, Solution, trouble
 from examc.checks.subject import Subject
-from examc.checks.surroundings import beside
+from examc.checks.surroundings import Seeds, beside
 from examc.model.exam import Exam, Exercise
 from examc.model.result import ExerciseResult
 from examc.runner import Launcher
@@ -55,9 +55,17 @@ class Judge:
             self.close()
             self._paper, self._known = paper, {}
         if exercise.label not in self._known:
-            solution = Solution(self._launcher, paper, exercise)
+            solution = Solution(exercise, lambda: self._model_before(paper, exercise))
             self._known[exercise.label] = _Known(exam_names(paper, exercise), solution)
         return self._known[exercise.label]
+
+    def _model_before(self, paper: Exam, exercise: Exercise) -> Model:
+        """An earlier exercise's kernel, if it is as its solution left it, saves running the paper from the top."""
+        earlier = [] if exercise.options.isolated else paper.exercises[: paper.exercises.index(exercise)]
+        for other in reversed(earlier):
+            if other.label in self._known and (model := self._known[other.label].solution.release()):
+                return model
+        return Model(self._launcher, paper)
 
     def judge(self, attempt: Attempt, suspect: bool = False) -> ExerciseResult:
         """With `suspect`, one of the exam's own cells has failed in this kernel, and any failure may be its doing."""
@@ -67,37 +75,35 @@ class Judge:
         except SyntaxError as error:
             place = attempt.exercise.check.place.below((error.lineno or 1) - 1)  # type: ignore[union-attr]
             return check_error(attempt, f"The check at {place} is at fault: {error.msg}.")
-        doubtful = [
-            c
-            for c, v in verdicts.items()
-            if v.kind == "doubt" or (suspect and v.kind not in ("passed", "skipped"))
-        ]
-        if doubtful and (attempt.exercise.solution or suspect):
-            model = self._model(attempt, known)
-            if suspect and known.model_trouble:
-                return check_error(attempt, known.model_trouble)
-            for check in doubtful:
-                if (verdict := model.get(check)) and verdict.kind in ("doubt", "author", "raised"):
-                    verdicts[check] = Verdict("author", f"It fails on the solution too: {verdict.message}")
+        unsure = ("doubt", "odd", *(("failed", "raised") if suspect else ()))
+        doubtful = {check: verdict for check, verdict in verdicts.items() if verdict.kind in unsure}
+        model = self._model(attempt, known) if doubtful and (attempt.exercise.solution or suspect) else {}
+        if doubtful and suspect and known.model_trouble:
+            return check_error(attempt, known.model_trouble)
+        for check, verdict in doubtful.items():
+            theirs = model.get(check, Verdict("skipped"))
+            if theirs.kind in ("doubt", "odd", "author", "raised"):
+                verdicts[check] = Verdict("author", f"It fails on the solution too: {theirs.message}")
+            elif verdict.kind == "odd" and theirs.kind != "passed":
+                verdicts[check] = verdict._replace(kind="author")
         return score(attempt, verdicts, context)
 
     def _model(self, attempt: Attempt, known: _Known) -> dict[Check, Verdict]:
         """The checks' verdicts on the solution. A check that can't cope with that either isn't the student's fault."""
         if known.model is None:
             paper, exercise = attempt.paper, attempt.exercise
-            session, setup, ran = model_session(self._launcher, paper, exercise)
+            model, known.model = Model(self._launcher, paper), {}
             try:
-                known.model_trouble = f"The setup {trouble(setup)}" if trouble(setup) else ""
-                known.model = {}
+                ran = model.follow(exercise)
+                known.model_trouble = model.trouble
                 if exercise.solution:
-                    model = Attempt(
-                        paper, exercise, session, exercise.solution.source, ran.printed, ran.error
-                    )
-                    known.model = self._run(model, known)[0]
-                    if trouble(ran) and any(verdict.kind != "passed" for verdict in known.model.values()):
-                        known.model_trouble = known.model_trouble or f"The solution {trouble(ran)}"
+                    source = exercise.solution.source
+                    answer = Attempt(paper, exercise, model.session, source, ran.printed, ran.error)
+                    known.model = self._run(answer, known)[0]
+                    sound = all(verdict.kind in ("passed", "skipped") for verdict in known.model.values())
+                    known.model_trouble = "" if sound else model.trouble or trouble("The solution", ran)
             finally:
-                session.close()
+                model.session.close()
         return known.model
 
     def _run(self, attempt: Attempt, known: _Known) -> tuple[dict[Check, Verdict], Context]:
@@ -108,16 +114,19 @@ class Judge:
         referee = Referee(attempt.exercise, self._beacon, self.fatal, count)
         while True:
             kernel = attempt.session.kernel()
-            subjects = [referee.attach(kernel)]
-            solution = self._solution(attempt, known, referee, subjects)
+            student, seeds = referee.attach(kernel), Seeds()
+            seeds.share_with(student)
+            solution = self._solution(attempt, known, referee, seeds)
             context = Context(
-                attempt, subjects[0], solution, lambda: referee.consult(known.solution.ran), kernel.folder
+                attempt, student, solution, lambda: referee.consult(known.solution.ran), kernel.folder
             )
-            with referee.overtime.ticking(), beside(kernel.folder, kernel.temporary, subjects):
+            with referee.overtime.ticking(), beside(kernel.folder, kernel.temporary, seeds):
                 if plan and not chunk.inside:
                     self._run_outside(plan, context, known, referee)
                 else:
-                    run_inside(chunk.source, referee)
+                    run_inside(
+                        chunk.source if run_inside.__code__.co_varnames[0] == "source" else context, referee
+                    )
             if referee.breakdown:
                 raise referee.breakdown
             if not referee.unfinished:
@@ -130,7 +139,7 @@ class Judge:
         run(plan, names.module(), referee)
 
     def _solution(
-        self, attempt: Attempt, known: _Known, referee: Referee, subjects: list[Subject]
+        self, attempt: Attempt, known: _Known, referee: Referee, seeds: Seeds
     ) -> Callable[[], Subject]:
         @cache
         def subject() -> Subject:
@@ -142,7 +151,7 @@ class Judge:
                 lambda message, type_line: referee.consult(lambda: line(message, type_line)),
                 lambda detail: referee.fault(f"The solution's reply can't be read: {detail}"),
             )
-            subjects.append(found)
+            seeds.share_with(found)
             return found
 
         return subject

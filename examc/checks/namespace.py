@@ -69,7 +69,7 @@ class Names(dict[str, Any]):
             context.solution, lambda name: AttributeError(f"the solution has no `{name}`")
         )
         self.update(__import__=self._import, __build_class__=self._build_class)
-        self._words = vocabulary(context, plan)
+        self._words = vocabulary(*(context, plan, exam.defined)[: vocabulary.__code__.co_argcount])
 
     def module(self) -> dict[str, Any]:
         module = sys.modules[MODULE] = ModuleType(MODULE)
@@ -86,14 +86,15 @@ class Names(dict[str, Any]):
         return name in self._exam.defined or not (hasattr(builtins, name) or self._is_private(name))
 
     def _is_private(self, name: str) -> bool:
-        return name in bindings(self._context.attempt.paper.private)[0]
+        paper = self._context.attempt.paper
+        return name in bindings(paper.private, paper.language)[0]
 
     def __missing__(self, name: str) -> Any:
         if self._is_private(name):
             return self._context.solution().lookup(name)
+        if name in self._words:
+            return self._words[name]
         if name not in self._exam.defined:
-            if name in self._words:
-                return self._words[name]
             if name in self._exam.given:
                 return self.setdefault(name, self._imported(name, self._exam.given[name][1]))
             if hasattr(builtins, name):
@@ -143,26 +144,22 @@ class Names(dict[str, Any]):
             for n in ast.walk(plan.tree)
             if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") in aliases
         }
-        theirs = self._exam.defined.union(*(bindings(cell)[0] for cell in (*attempt.earlier, attempt.source)))
+        theirs = self._exam.defined.union(
+            *(bindings(cell, attempt.paper.language)[0] for cell in (*attempt.earlier, attempt.source))
+        )
         return "*" in wanted or bool(wanted & theirs)
 
     def _import(self, name: str, scope: Any = None, _: Any = None, fromlist: Any = (), level: int = 0) -> Any:
-        student = self._context.student
+        student, top = self._context.student, name.partition(".")[0]
         # C code imports through the innermost frame's builtins too, always with an empty list.
         if fromlist == []:
             return __import__(name, scope, None, fromlist, level)
-        if self._is_plotting(name) or (name == "matplotlib" and "pyplot" in (fromlist or ())):
-            if self._context.attempt.paper.language == "python":
-                module = student.request("import", "matplotlib.pyplot" if name == "matplotlib" else name)
-                return (
-                    module
-                    if fromlist and name != "matplotlib"
-                    else student.request("import", name.partition(".")[0])
-                )
-        if not level and not self._is_students_module(name):
+        plotting = self._is_plotting(name) or (name == "matplotlib" and "pyplot" in (fromlist or ()))
+        if plotting and self._context.attempt.paper.language == "python":
+            student.request("import", "matplotlib.pyplot")
+        elif not level and not self._is_students_module(name):
             return __import__(name, scope, None, fromlist, level)
-        top = name.partition(".")[0]
-        if top in _MAIN or not any((self._context.folder / f"{top}{end}").exists() for end in (".py", "")):
+        elif top in _MAIN or not any((self._context.folder / f"{top}{end}").exists() for end in (".py", "")):
             return self._student
         module = student.request("import", name)
         if fromlist == ("*",):  # Taken whole, it could replace the check's own `len` or `pytest`.

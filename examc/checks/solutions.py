@@ -1,91 +1,117 @@
 """The solution as one more kernel, whose replies are remembered for the next student."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec.structs import replace
 
-from examc.checks.subject import Reply
+from examc.checks.subject import Line, Reply
 from examc.model.exam import Exam, Exercise, Given
 from examc.model.options import Options
-from examc.runner import Allowance, Kernel, Launcher, Ran, Session, Stopped
+from examc.runner import Allowance, Launcher, Ran, Session, Stopped
 from examc.runner.outputs import Outputs
 from examc_kernels.python.suite.verdicts import AuthorFault
 
-_REMEMBERED = 32 << 20
-_SLACK = 4
+_REMEMBERED = 16 << 20
+_READING = re.compile(rb'\{("fresh":true,)?"op":"name",(?!"changed")')
+_ENVIRONMENT = (
+    "ImportError",
+    "ModuleNotFoundError",
+    "FileNotFoundError",
+    "PermissionError",
+    "URLError",
+    "OSError",
+)
 
 
-def _eased(options: Options) -> Options:
-    """A solution near the limit is for `examc check` to report. Here it mustn't cost anyone a mark."""
-    return replace(options, timelimit=_SLACK * options.timelimit + 5)
+def eased(options: Options) -> Options:
+    """The limits on the author's own cells, which mustn't cost anyone a mark. `examc check` reports slow ones."""
+    return replace(options, timelimit=max(4 * options.timelimit, 20))
 
 
-def model_session(launcher: Launcher, paper: Exam, exercise: Exercise) -> tuple[Session, Ran | None, Ran]:
-    """A session that has followed the model answers to the end of `exercise`, and how its setup and answer ran."""
-    session = Session(lambda: launcher.start(trusted=True))
-    options = _eased(exercise.options)
-    if paper.private:
-        session.defer(paper.private, options)
-    for part in paper.parts:
-        if part is exercise:
-            break
-        if isinstance(part, Given):
-            session.defer(part.chunk.source, options)
-        elif isinstance(part, Exercise) and not part.question and not exercise.options.isolated:
-            for chunk in filter(None, (part.setup, part.solution or part.starter)):
-                session.defer(chunk.source, _eased(part.options), part.options.input)
-    setup = exercise.setup and session.run(exercise.setup.source, options)
-    return (
-        session,
-        setup,
-        session.run(exercise.solution.source if exercise.solution else "", options, options.input),
-    )
+def trouble(what: str, ran: Ran) -> str:
+    if ran.stop:
+        return f"{what} {ran.stop.reason}."
+    return f"{what} raised {ran.error[0]}: {ran.error[1]}" if ran.error else ""
 
 
-def trouble(ran: Ran | None) -> str:
-    if ran and ran.stop:
-        return ran.stop.reason
-    return f"raised {ran.error[0]}: {ran.error[1]}" if ran and ran.error else ""
+class Model:
+    """A session that follows the model answers. `trouble` is the first thing to fail that students rely on too."""
+
+    def __init__(self, launcher: Launcher, paper: Exam) -> None:
+        self.session = Session(lambda: launcher.start(trusted=True))
+        self.reached, self.trouble = 0, ""
+        self._paper = paper
+        if paper.private:
+            self.session.defer(paper.private, eased(Options()))
+
+    def follow(self, exercise: Exercise) -> Ran:
+        """Go on to the end of `exercise`, and say how its solution ran."""
+        options, parts = eased(exercise.options), self._paper.parts
+        end = next(index for index, part in enumerate(parts) if part is exercise)
+        for part in parts[self.reached : end]:
+            if isinstance(part, Given):
+                ran = self.session.run(part.chunk.source, options)
+                if ran.stop or (
+                    ran.error and ran.error[0] in _ENVIRONMENT
+                ):  # Any other may be there to teach.
+                    self.trouble = self.trouble or trouble(f"The chunk at {part.chunk.place}", ran)
+            elif isinstance(part, Exercise) and not part.question and not exercise.options.isolated:
+                for chunk in filter(None, (part.setup, part.solution or part.starter)):
+                    self.session.defer(chunk.source, eased(part.options), part.options.input)
+        self.reached = end + 1
+        if exercise.setup:
+            self.trouble = self.trouble or trouble(
+                "The setup", self.session.run(exercise.setup.source, options)
+            )
+        return self.session.run((exercise.solution or exercise.starter).source, options, options.input)
 
 
 @dataclass
 class _Step:
     """What the solution answered after the requests that lead here. A kernel's state is that whole path."""
 
-    reply: Reply | None = None
+    reply: Reply | AuthorFault | None = None
     after: dict[bytes, "_Step"] = field(default_factory=dict)
 
 
 class Solution:
-    """One exercise's model answer on one paper. `ran` is how it went, once it has been needed."""
+    """One exercise's model answer on one paper. `fresh` gives a Model that hasn't yet reached that exercise."""
 
-    def __init__(self, launcher: Launcher, paper: Exam, exercise: Exercise) -> None:
-        self._launcher, self._paper, self._exercise = launcher, paper, exercise
+    def __init__(self, exercise: Exercise, fresh: Callable[[], Model]) -> None:
+        self._exercise, self._fresh = exercise, fresh
         self._root, self._held = _Step(), 0
-        self._session: Session | None = None
+        self._model: Model | None = None
         self._position: _Step | None = None
+        self._only_read = False
         self._ran: Ran | None = None
         self._fault = ""
 
     def ran(self) -> Ran:
-        if self._ran is None:
-            self._restart()
-        assert self._ran is not None
+        ran = self._ran or self._restart()
         if self._fault:
             raise AuthorFault(self._fault)
+        return ran
+
+    def _restart(self) -> Ran:
+        self.close()
+        self._model = self._fresh()
+        self._ran = self._model.follow(self._exercise)
+        if self._exercise.solution and (failure := trouble("The solution", self._ran)):
+            self._fault = f"{self._model.trouble} {failure}".strip()
+        self._position, self._only_read = self._root, not self._exercise.options.isolated
         return self._ran
 
-    def _restart(self) -> Kernel:
-        self.close()
-        self._session, setup, self._ran = model_session(self._launcher, self._paper, self._exercise)
-        for role, ran in (("solution", self._ran), ("setup", setup)):
-            if trouble(ran) and trouble(self._ran):
-                self._fault = f"The {role} {trouble(ran)}"
-        self._position = self._root
-        return self._session.kernel()
+    def release(self) -> Model | None:
+        """Give up the kernel to a later exercise, if checks have done nothing to it but read names."""
+        model = self._model if self._only_read else None
+        if model:
+            self._model = self._position = None
+        return model
 
-    def line(self) -> Callable[[bytes, Callable[[str], str]], Reply]:
+    def line(self) -> Line:
         """A conversation that starts from the solution's own state, whatever earlier checks did to it."""
         self.ran()
         path: list[tuple[bytes, list[str]]] = []
@@ -94,40 +120,51 @@ class Solution:
         def exchange(message: bytes, type_line: Callable[[str], str]) -> Reply:
             nonlocal step
             typed: list[str] = []
-            following = step.after.get(message)
-            if following is None:
-                if self._position is not step:
-                    self._restart()
-                    for earlier, lines in path:
-                        self._send(earlier, lambda _, lines=iter(lines): next(lines, ""))  # type: ignore[misc]
-                following = _Step(
-                    self._send(message, lambda prompt: typed.append(type_line(prompt)) or typed[-1])
-                )
-                self._position = following
-                self._held += len(message) + len(following.reply.message if following.reply else b"") + 300
-                if not typed and self._held < _REMEMBERED:
-                    step.after[message] = following
-            step = following
+            step = step.after.get(message) or self._extend(step, path, message, type_line, typed)
             path.append((message, typed))
-            assert step.reply
+            if not isinstance(step.reply, Reply):
+                raise AuthorFault(str(step.reply))
             return step.reply
 
         return exchange
 
-    def _send(self, message: bytes, type_line: Callable[[str], str]) -> Reply:
-        assert self._session
-        options, outputs, self._position = _eased(self._exercise.options), Outputs(), None
+    def _extend(
+        self,
+        step: _Step,
+        path: list[tuple[bytes, list[str]]],
+        message: bytes,
+        type_line: Callable[[str], str],
+        typed: list[str],
+    ) -> _Step:
+        def noting(prompt: str) -> str:
+            typed.append(type_line(prompt))
+            return typed[-1]
+
+        if self._position is not step:
+            self._restart()
+            for earlier, lines in path:
+                self._send(earlier, partial(next, iter(lines)))
+        self._position = following = _Step(self._send(message, noting))
+        self._held += len(message) + len(getattr(following.reply, "message", b"")) + 300
+        if not typed and self._held < _REMEMBERED:
+            step.after[message] = following
+        return following
+
+    def _send(self, message: bytes, type_line: Callable[[str], str]) -> Reply | AuthorFault:
+        assert self._model
+        options, outputs, self._position = self._exercise.options, Outputs(), None
+        self._only_read &= bool(_READING.match(message))
         try:
-            allowance = Allowance(options.timelimit, options.memory)
-            reply, stop = self._session.kernel().exchange(message, allowance, outputs, type_line)
-            if stop:
-                raise stop
-        except Stopped as stop:
-            raise AuthorFault(f"The solution {stop.reason}.") from None
+            allowance = Allowance(4 * options.timelimit + 1, options.memory)
+            reply, stop = self._model.session.kernel().exchange(message, allowance, outputs, type_line)
+        except Stopped as fatal:
+            stop = fatal
+        if stop:
+            return AuthorFault(f"The solution {stop.reason}.")
         return Reply(reply, outputs.printed(), outputs.printed("stderr"))
 
     def close(self) -> None:
         """End the kernel. Its replies are kept."""
-        if self._session:
-            self._session.close()
-        self._session = self._position = None
+        if self._model:
+            self._model.session.close()
+        self._model = self._position = None

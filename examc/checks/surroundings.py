@@ -17,7 +17,26 @@ from examc.checks.subject import Subject
 from examc_kernels.python import surroundings
 from examc_kernels.wire.handles import ask, origin
 
-_subjects: list[list[Subject]] = []
+
+class Seeds:
+    """A check that seeds `random` or numpy means to seed the code that it calls."""
+
+    def __init__(self) -> None:
+        self._subjects: list[Subject] = []
+        self._latest: dict[str, Any] = {}
+
+    def share_with(self, subject: Subject) -> None:
+        self._subjects.append(subject)
+        for module, value in self._latest.items():
+            subject.request("seed", module, value)
+
+    def sow(self, module: str, value: Any) -> None:
+        self._latest[module] = value
+        for subject in self._subjects:
+            subject.request("seed", module, value)
+
+
+_current: list[Seeds] = []
 
 
 class _Sink(io.TextIOBase):
@@ -30,9 +49,8 @@ def _share_seed(module: Any) -> None:
 
     def seed(value: Any = None, *args: Any, **kwargs: Any) -> None:
         own(value, *args, **kwargs)
-        if _subjects and sys._getframe(1).f_globals.get("__name__") == MODULE:
-            for subject in _subjects[-1]:
-                subject.request("seed", module.__name__, value)
+        if _current and sys._getframe(1).f_globals.get("__name__") == MODULE:
+            _current[-1].sow(module.__name__, value)
 
     module.seed = seed
 
@@ -46,7 +64,7 @@ def _patch_libraries() -> None:
 
 
 @contextlib.contextmanager
-def beside(folder: Path, temporary: Path, subjects: list[Subject]) -> Iterator[None]:
+def beside(folder: Path, temporary: Path, seeds: Seeds) -> Iterator[None]:
     """This changes the whole process, which is why checks run only in a worker of their own."""
     _patch_libraries()
     surroundings.seed()
@@ -54,11 +72,11 @@ def beside(folder: Path, temporary: Path, subjects: list[Subject]) -> Iterator[N
     with contextlib.suppress(OSError):  # The student may have removed their own folder.
         os.chdir(folder)
     tempfile.tempdir, sys.stdout, sys.stderr = str(temporary), _Sink(), _Sink()
-    _subjects.append(subjects)
+    _current.append(seeds)
     try:
         yield
     finally:
-        _subjects.pop()
+        _current.pop()
         _, tempfile.tempdir, sys.stdout, sys.stderr = before
         with contextlib.suppress(OSError):
             os.chdir(before[0])

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from examc.checks import Attempt, Judge
 from examc.checks.exam_names import bindings
-from examc.model.exam import Exam, Exercise, Given
+from examc.checks.solutions import eased
+from examc.model.exam import Exam, Exercise, Given, Prose
 from examc.model.options import Options
 from examc.model.result import Cell, ExerciseResult, Output, Status
 from examc.model.submission import Answer, Submission
@@ -17,7 +18,6 @@ from examc.runner import Allowance, Launcher, Ran, Session
 
 Role = Literal["given", "setup", "answer", "added"]
 _SHOWN = 8 << 20
-_AUTHORS_SECONDS = 60
 
 
 class Sitting:
@@ -49,15 +49,21 @@ class Sitting:
         results = []
         try:
             self._added("", self._submission.added.get("", ()))
-            for part in self._paper.parts:
+            for index, part in enumerate(self._paper.parts):
                 if isinstance(part, Given):
                     self._authors(self._session, part.id, "given", part.chunk.source, self._limits)
                 elif isinstance(part, Exercise):
                     results.append(self._exercise(part, self._submission.answers.get(part.label, Answer())))
-                self._added(part.id, self._submission.added.get(part.id, ()))
+                if cells := self._submission.added.get(part.id):
+                    self._added(self._anchor(index), cells)
         finally:
             self._close(self._session)
         return tuple(results)
+
+    def _anchor(self, index: int) -> str:
+        """The nearest part that isn't prose, whose id changes when it is reworded."""
+        parts = self._paper.parts
+        return next((part.id for part in (*parts[index:], *parts[::-1]) if not isinstance(part, Prose)), "")
 
     def _close(self, session: Session) -> None:
         session.close()
@@ -75,8 +81,7 @@ class Sitting:
 
     def _authors(self, session: Session, part: str, role: Role, source: str, options: Options) -> None:
         """Loading an exam's data isn't the student's work, so it has time of its own."""
-        options = replace(options, timelimit=max(options.timelimit, _AUTHORS_SECONDS))
-        ran = self._show(part, role, source, session.run(source, options))
+        ran = self._show(part, role, source, session.run(source, eased(options)))
         self._suspect |= bool(ran.error or ran.stop)
 
     def _added(self, part: str, cells: tuple[str, ...]) -> None:
@@ -108,7 +113,7 @@ class Sitting:
     def _isolated(self, exercise: Exercise, answer: Answer) -> ExerciseResult:
         """It is judged in a kernel of its own, and later exercises still see it as Run All would."""
         session, options = Session(self._start), exercise.options
-        patient = replace(self._limits, timelimit=max(self._limits.timelimit, _AUTHORS_SECONDS))
+        patient = eased(self._limits)
         for part in self._paper.parts[: self._paper.parts.index(exercise)]:
             if isinstance(part, Given):
                 session.defer(part.chunk.source, patient)
@@ -127,8 +132,8 @@ class Sitting:
         return result
 
     def _answer(self, session: Session, exercise: Exercise, cells: tuple[str, ...]) -> ExerciseResult:
-        options, runs = exercise.options, []
-        allowance = None
+        options, allowance = exercise.options, None
+        runs: list[Ran] = []
         for source in cells:
             if not source.strip() or (runs and runs[-1].stop):
                 self.cells.append(Cell(exercise.id, "answer", source))
@@ -167,17 +172,23 @@ class Sitting:
         attempt = Attempt(
             self._paper, exercise, session, source, printed, error, tuple(self._theirs), modules
         )
-        return self._judge.judge(attempt, self._suspect)
+        lacking = bool(error and error[0] == "ModuleNotFoundError")
+        result = self._judge.judge(attempt, self._suspect or lacking)
+        if error and lacking and result.status not in ("correct", "check_error"):
+            self.flags.append(f"{exercise.label}: the answer needs what the grader lacks: {error[1]}")
+        return result
 
     def _answered_elsewhere(self, exercise: Exercise) -> bool:
         """Whether an earlier cell of the student's defines a name that is this exercise's to define."""
         if not exercise.check or exercise.options.isolated:
             return False
         starters = {other.starter.source for other in self._paper.exercises}
-        theirs = set[str]().union(*(bindings(cell)[0] for cell in self._theirs if cell not in starters))
+        theirs = set[str]().union(
+            *(bindings(cell, self._paper.language)[0] for cell in self._theirs if cell not in starters)
+        )
         wanted = set(re.findall(r"\w+", exercise.check.source))
         if exercise.solution:
-            wanted &= bindings(exercise.solution.source)[0]
+            wanted &= bindings(exercise.solution.source, self._paper.language)[0]
         return bool(theirs & wanted)
 
     def _with_cells_below(self, exercise: Exercise, answer: Answer, result: ExerciseResult) -> ExerciseResult:

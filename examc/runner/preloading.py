@@ -28,6 +28,7 @@ def _imports(source: str) -> Iterable[str]:
 
 def for_exam(exam: Exam) -> frozenset[str]:
     sources = [part.chunk.source for part in exam.parts if isinstance(part, Given)]
+    sources += [provider.source for provider in exam.providers]
     for part in exam.parts:
         if isinstance(part, Exercise):
             inside = part.check if part.check and part.check.inside else None

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,14 @@ from examc.runner.limits import Stopped
 from examc_kernels.python.frames import Frames, Oversized
 from examc_kernels.sandbox import Policy
 
+PYTHON = (sys.executable, "-P", "-m", "examc_kernels.python.template")
 _PATIENCE = 300
 
 
 class Template:
-    def __init__(self, preload: list[str], rules: Policy | None, scratch: Path) -> None:
+    def __init__(
+        self, preload: list[str], rules: Policy | None, scratch: Path, command: Sequence[str] = PYTHON
+    ) -> None:
         self._control, theirs = socket.socketpair()
         self._ready = False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
@@ -31,7 +35,7 @@ class Template:
         home = tempfile.mkdtemp(dir=scratch)
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "examc_kernels.python.template", str(theirs.fileno())],
+                [*command, str(theirs.fileno())],
                 env=policy.common_environment()
                 | {"HOME": home, "TMPDIR": home, "XDG_CACHE_HOME": str(cache)},
                 cwd=home,
@@ -68,9 +72,9 @@ class Template:
         except (OSError, EOFError) as error:
             self._log.seek(0)
             detail = self._log.read().decode(errors="replace")[-1000:] or str(error)
-            raise MachineError(f"A Python kernel could not be started. {detail}") from error
+            raise MachineError(f"A kernel could not be started. {detail}") from error
         if kind != "ready":
-            raise MachineError(f"A Python kernel could not be started. {json.loads(content)}")
+            raise MachineError(f"A kernel could not be started. {json.loads(content)}")
         return Fork(self, frames, **json.loads(content))
 
     def close(self) -> None:
@@ -133,7 +137,7 @@ class Fork:
             with frames.connection:
                 code = int(frames.receive()[1])
         except (OSError, EOFError) as error:
-            raise MachineError("The process that starts Python kernels was killed.") from error
+            raise MachineError("The process that starts kernels was killed.") from error
         cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
         return f"ended the kernel ({cause})"
 

@@ -9,6 +9,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..wire import conversions
@@ -23,7 +24,7 @@ class Agent:
     def __init__(
         self, shell: Any, ask: Callable[[bytes], bytes], interruptible: Callable[[bool], None]
     ) -> None:
-        self._start = lambda: _Conversation(shell, ask, interruptible)
+        self._start = partial(_Conversation, shell, ask, interruptible)
         self._conversation: _Conversation | None = None
 
     def answer(self, request: bytes) -> bytes:

@@ -4,11 +4,12 @@ import base64
 import io
 from typing import Any
 
+import numpy as np
 from IPython.display import publish_display_data
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
-NAME = f"module://{__name__}"
 FigureCanvas = FigureCanvasAgg
 _SIDE = 1400
 _shown: list[Any] = []
@@ -16,14 +17,14 @@ _shown: list[Any] = []
 
 def png(figure: Any) -> bytes:
     """The figure, drawn at its own size or smaller, with room for any label that hangs over its edge."""
-    from PIL import Image
-
     if not isinstance(figure.canvas, FigureCanvasAgg):
         FigureCanvasAgg(figure)
     file = io.BytesIO()
     dpi = min(figure.dpi, _SIDE / max(figure.get_size_inches()))
     if dpi == figure.dpi and not _overhangs(figure):
-        Image.fromarray(figure.canvas.buffer_rgba()).convert("RGB").save(file, "png", compress_level=1)
+        Image.fromarray(np.asarray(figure.canvas.buffer_rgba())).convert("RGB").save(
+            file, "png", compress_level=1
+        )
     else:
         figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight")
     return file.getvalue()
@@ -31,8 +32,6 @@ def png(figure: Any) -> bytes:
 
 def _overhangs(figure: Any) -> bool:
     """Draw the figure, and say whether there is ink on its edge, or a legend or axis label beyond it."""
-    import numpy as np
-
     figure.canvas.draw()
     pixels = np.asarray(figure.canvas.buffer_rgba())
     edges = (pixels[:2], pixels[-2:], pixels[:, :2], pixels[:, -2:])

@@ -29,6 +29,10 @@ def _jsonable(bundle: dict[str, Any]) -> dict[str, Any]:
 class _Results(DisplayHook):
     shell: Any
 
+    def quiet(self) -> bool:
+        """IPython would look for the closing semicolon in a history that isn't kept."""
+        return ";" in self.shell.cell and bool(self.semicolon_at_end_of_expression(self.shell.cell))
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -71,6 +75,7 @@ class Shell(InteractiveShell):
 
     def execute(self, code: str) -> dict[str, Any] | None:
         """Run a cell, and return the error that it raised, if any."""
+        self.cell = code
         self._error: dict[str, Any] | None = None
         if _PLOTS in sys.modules:
             sys.modules[_PLOTS].start_cell()
@@ -101,7 +106,7 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         """Report the student's own frames only. IPython's rich traceback takes a tenth of a second."""
-        error = (exc_tuple or sys.exc_info())[1]
+        error: Any = (exc_tuple or sys.exc_info())[1]
         places = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         lines = [
             f"line {line}{'' if code.co_name[0] == '<' else ', in ' + code.co_name}: "
@@ -126,7 +131,7 @@ class Shell(InteractiveShell):
 
     showindentationerror = showsyntaxerror
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         """`!command`, without the terminal that IPython would open for it."""
         run_command(self, cmd, lambda command: subprocess.run(command, shell=True, check=False).returncode)
 

@@ -89,9 +89,10 @@ class Codec:
             return value
         if (cls is int or cls is float) and -_BIG < value < _BIG:
             return value
-        if (number := self._numbers.get(id(value))) is not None and (share or number in self._lent):
-            if not (self._keyed and number in self._lent):
-                return ["known", number]
+        number = self._numbers.get(id(value))
+        # A lent object that is used as a key goes again, with its hash.
+        if number is not None and (not self._keyed if number in self._lent else share):
+            return ["known", number]
         if type(cls) is not Mirror and cls not in KINDS:
             kinds.load(str(cls.__module__).partition(".")[0])
         kind = None if type(cls) is Mirror or depth > MAX_DEPTH else KINDS.get(cls)

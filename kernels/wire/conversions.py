@@ -30,9 +30,13 @@ _CASTS: dict[str, Callable[[Any], Any]] = {
 }  # fmt: skip
 
 
+def _defines_equality(value: object) -> bool:
+    return any("__eq__" in vars(cls) for cls in type(value).__mro__[:-1])
+
+
 def plain(value: Any, wanted: str) -> tuple[Any, ...]:
     """`(data,)` or `()`. `wanted` names the type, never the value, that it will be compared with."""
-    if wanted in _CASTS and type(value).__eq__ is not object.__eq__:
+    if wanted in _CASTS and _defines_equality(value):
         try:
             cast = _CASTS[wanted](value)
             if (value == cast) is True:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .kinds import MAX_BYTES, Mutable, NotData, Value
 
-_arrays: Any = pd.arrays
+_pandas: Any = pd
 
 
 def _values(column: Any) -> Any:
@@ -98,7 +98,7 @@ KINDS: dict[type, Value | Mutable] = {
     pd.Timestamp: Value(
         "pandas.Timestamp",
         lambda stamp: (stamp.asm8, stamp.tz and str(stamp.tz)),
-        lambda moment, zone: pd.Timestamp(moment, tz="UTC").tz_convert(zone),
+        lambda moment, zone: _pandas.Timestamp(moment, tz="UTC").tz_convert(zone),
     ),
     pd.Timedelta: Value("pandas.Timedelta", lambda delta: (delta.asm8,), pd.Timedelta),
     pd.Period: Value("pandas.Period", attrgetter("ordinal", "freqstr"), lambda n, f: pd.Period(ordinal=n, freq=f)),
@@ -112,7 +112,7 @@ KINDS: dict[type, Value | Mutable] = {
         _named(
             *("StringArray", "ArrowStringArray", "ArrowExtensionArray", "BooleanArray", "IntegerArray"),
             *("FloatingArray", "DatetimeArray", "TimedeltaArray", "PeriodArray", "IntervalArray", "SparseArray"),
-            home=_arrays,
+            home=_pandas.arrays,
         ),
         _EXTENSION,
     ),

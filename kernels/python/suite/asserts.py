@@ -134,7 +134,7 @@ def rewrite(statement: ast.stmt, assertions: list[Assertion], text: Callable[[as
 
             class Noter(ast.NodeTransformer):
                 def visit(self, part: Any) -> Any:
-                    noted = self.generic_visit(part)
+                    noted: Any = self.generic_visit(part)
                     if part in passed:
                         noted = ast.copy_location(_call("passing", part.id, noted), part)
                     return (

@@ -34,7 +34,7 @@ def judge(error: BaseException, plan: Plan, referee: Referee) -> Verdict:
         return Verdict(
             "doubt", f"{text} failed with {said}", "Your result isn't of the kind that was asked for."
         )
-    return Verdict("author", f"{text} raised {said}")
+    return Verdict("odd", f"{text} raised {said}")
 
 
 def _place(trace: TracebackType | None, plan: Plan) -> tuple[ast.AST | None, str]:

@@ -3,6 +3,7 @@
 import ast
 import copy
 import linecache
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from types import CodeType
@@ -15,7 +16,10 @@ from .verdicts import Check
 
 SCOPES = ("student", "solution")
 _TAKE_SCOPES = {"hasattr", "getattr", "setattr", "delattr", "dir", "vars", "object", "multiple"}
-_ASSERTING = {"raises", "warns", "fail", "ok_", "eq_", "Ex"}
+_READS_FILES = re.compile(r"open$|read_|load|listdir|glob|connect|Path$|getsize|run_answer")
+_FILES = "the working folder"
+_ASSERTING = {"raises", "warns", "fail", "ok_", "eq_"}
+_ONLY_PREPARES = {"Ex", "allow_errors", "success_msg", "set_env", "disable_highlighting"}
 
 
 class Step(NamedTuple):
@@ -73,12 +77,12 @@ class Plan:
         for name in self.reach(statement) & self.defined.keys() if any(map(names.called, nodes)) else ():
             if not isinstance(self.defined[name], ast.ClassDef):
                 nodes += [node for node in ast.walk(self.defined[name]) if not isinstance(node, ast.Raise)]
-        if isinstance(statement, ast.Expr):
-            root = names.called(statement.value)
-            if self._chains & names.used(statement) or (
-                root in self.imports and root.startswith(("test", "check"))
-            ):
-                return True
+        calls = set(map(names.called, nodes)) - {""}
+        if ("Ex" in calls or self._chains & names.used(statement)) and calls - _ONLY_PREPARES:
+            return True
+        root = names.called(statement.value) if isinstance(statement, ast.Expr) else ""
+        if root in self.imports and root.startswith(("test", "check")):
+            return True
         return any(
             isinstance(node, ast.Assert)
             or (isinstance(node, ast.Raise) and node is not statement)
@@ -91,7 +95,7 @@ class Plan:
         weight, statement = _weighed(statement)
         counted = self._asserts(statement)
         binds = names.assigned(statement) | names.imported(statement).keys()
-        if "Ex" in names.used(statement) and isinstance(statement, ast.Assign):
+        if {"Ex", *self._chains} & names.used(statement) and isinstance(statement, ast.Assign):
             self._chains |= binds
         needs = set() if isinstance(statement, DEFINITIONS) else self.reach(statement)
         if isinstance(statement, ast.Assign | ast.AnnAssign) and binds:
@@ -121,6 +125,7 @@ class Plan:
         """Whether what `node` does can depend on the student's work."""
         found = {name for name in self.uses - self._all_bound if is_students(name)}
         found |= {name for name, (module, _) in self.imports.items() if is_students(f"import {module}")}
+        found.add(_FILES)
         found |= {argument.arg for argument in ast.walk(self.tree) if isinstance(argument, ast.arg)}
         found |= {name for name in self.variables & self.uses if self._rebinds_students(name)}
         for _ in self._flows:
@@ -132,7 +137,11 @@ class Plan:
             return not any(
                 node in getattr(parent, "body", ()) for parent in (self.tree, *self.tests.values())
             )
-        return bool(found & (self.reach(node) | names.imported(node).keys()))
+        return bool(found & (self._inputs(node) | names.imported(node).keys()))
+
+    def _inputs(self, node: ast.AST) -> set[str]:
+        reads = any(_READS_FILES.match(names.called(part)) for part in ast.walk(node))
+        return self.reach(node) | ({_FILES} if reads else set())
 
     def _rebinds_students(self, name: str) -> bool:
         """As in `df = df.dropna()`."""
@@ -161,7 +170,7 @@ class Plan:
             ast.NamedExpr,
         )
         return [
-            (self.reach(node), {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} & variables)
+            (self._inputs(node), {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} & variables)
             for node in ast.walk(self.tree)
             if isinstance(node, kinds)
         ]

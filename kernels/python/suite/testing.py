@@ -19,7 +19,7 @@ from .plan import Plan, weight_of
 from .verdicts import PASSED, Check, Referee, Verdict
 
 _UNUSED = """terminal terminalprogress cacheprovider stepwise tmpdir legacypath junitxml pastebin doctest faulthandler
-    unraisableexception threadexception warnings debugging setuponly setupplan freeze_support
+    unraisableexception threadexception warnings setuponly setupplan freeze_support
     assertion subtests"""
 
 

@@ -3,9 +3,10 @@
 from typing import Literal, NamedTuple, Protocol
 
 Kind = Literal[
-    "passed", "failed", "raised", "doubt", "author", "skipped", "timeout", "memory", "crashed", "error"
+    "passed", "failed", "raised", "doubt", "odd", "author", "skipped", "timeout", "memory", "crashed", "error"
 ]  # fmt: skip
-"""`raised` came out of the student's code. `doubt` arose in the check, while it handled the student's values."""
+"""Of exceptions, `raised` came out of the student's code. The others arose in the check: `doubt` where it
+handled the student's work, and `odd` where it seemed not to. Trying the solution settles those two."""
 
 
 class Check(NamedTuple):
