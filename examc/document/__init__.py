@@ -37,7 +37,7 @@ def parse_exam(text: str, name: str) -> Exam:
     if "\0" in text:
         raise InputError([Problem(Place(name), "This isn't UTF-8 text.", "Save it with the encoding UTF-8.")])
     # Read as Markdown, a notebook under another name would be one long passage, solutions and all.
-    is_notebook = path.suffix.lower() == ".ipynb" or re.match(r'\s*\{\s*"', text)
+    is_notebook = path.suffix.lower() in (".ipynb", ".json") or re.match(r'\s*\{\s*"', text)
     document = (read_notebook if is_notebook else read_markdown)(text, path.name, problems)
 
     exam = read_front(document, path.parent, problems)

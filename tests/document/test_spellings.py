@@ -46,7 +46,7 @@ SPELLINGS = {
     "metadata.IPYNB": notebook(*(("code", body, {**o, "scrolled": True, "colab": {}}) for o, body in CHUNKS)),
     "tags.ipynb": notebook(*(("code", b, {"tags": [f"{k}={v}" for k, v in o.items()]}) for o, b in CHUNKS)),
     "fences.ipynb": notebook(("markdown", KNITR, {})),
-    "misnamed.json": notebook(*(("code", body, o) for o, body in CHUNKS)),
+    "misnamed.txt": notebook(*(("code", body, o) for o, body in CHUNKS)),
 }
 
 
