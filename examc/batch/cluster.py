@@ -19,7 +19,7 @@ try:
 except ImportError:
     raise ExamcError("Grading on a cluster needs Dask. Install examc with its `cluster` extra.") from None
 
-# Evaluated by each worker before anything of examc's is unpickled there, which a wrong version might not survive.
+# A worker evaluates this before it unpickles our code, which a wrong version might not survive.
 _INSPECTION = (
     "__import__('examc').__version__, __import__('examc.runner.policy', fromlist=['_']).why_no_sandbox()"
 )
@@ -66,7 +66,7 @@ def _unfit(found: Any, version: str, settings: Settings) -> str:
 
 
 class Cluster:
-    def __init__(self, address: str, bundle: bytes, settings: Settings) -> None:
+    def __init__(self, address: Any, bundle: bytes, settings: Settings) -> None:
         self._name = f"examc-{uuid.uuid4().hex}"
         try:
             self._client = distributed.Client(address, set_as_default=False)
@@ -79,7 +79,7 @@ class Cluster:
             self._client.close()
             raise
 
-    def _vet(self, address: str, settings: Settings) -> None:
+    def _vet(self, address: Any, settings: Settings) -> None:
         try:
             self._client.wait_for_workers(1, _PATIENCE)
         except TimeoutError:

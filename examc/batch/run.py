@@ -38,13 +38,14 @@ def grade_exam(
     roster: Path | str | None = None,
     sandbox: bool = True,
     provisioner: str = "",
-    cluster: str = "",
+    cluster: object = None,
     force: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Report:
     """Grade a folder, a zip or one file against a bundle or an exam's source, into the folder `results`.
 
     A student whose work and paper are unchanged since the last run keeps their result, unless `force` is set.
+    `cluster` is a Dask scheduler's address, or a Dask cluster object.
     """
     exam, submissions, results = Path(exam), Path(submissions), Path(results)
     if results.resolve().is_relative_to(submissions.resolve()):
@@ -55,7 +56,7 @@ def grade_exam(
     packed, fingerprints = pack(bundle), Fingerprints(bundle, settings)
     with ExitStack() as stack:
         handles = stack.enter_context(collect(submissions, read_roster(roster) if roster else None))
-        if cluster:
+        if cluster is not None:
             from examc.batch.cluster import Cluster
 
             pool: Pool | Cluster = stack.enter_context(Cluster(cluster, packed, settings))
@@ -89,7 +90,7 @@ def grade_exam(
 
 
 def _settled(result: Result) -> bool:
-    """A fault of the author's or the machine's may be put right without touching the exam, so it is tried again."""
+    """The machine's fault may be put right without touching the exam, so such a paper is tried again."""
     return result.status != "unreadable" and all(
         exercise.status != "check_error" for exercise in result.exercises
     )

@@ -24,7 +24,7 @@ _ATTEMPTS = 20
 
 
 class Worker:
-    """Checks run in a process of their own: they change folder, and may hang or crash. Both ends are trusted."""
+    """Checks get a process of their own, as they change folder and may crash. Both ends are trusted."""
 
     def __init__(self, bundle: bytes, settings: Settings) -> None:
         self._start_up = bundle, settings

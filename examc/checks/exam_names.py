@@ -22,7 +22,7 @@ class ExamNames(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def parse_cell(source: str) -> ast.Module | None:
-    """A cell's syntax, with its magics blanked in place so that lines keep their numbers. None if it has none."""
+    """A cell's syntax, if it parses, with its magics blanked so that lines keep their numbers."""
     for text in (
         source,
         _MAGIC.sub(lambda found: f"{found[1]}{found[2] + ' None' if found[2] else 'pass'}", source),
@@ -37,7 +37,7 @@ def parse_cell(source: str) -> ast.Module | None:
 
 @lru_cache(maxsize=4096)
 def bindings(source: str, language: str = "python") -> tuple[frozenset[str], dict[str, tuple[str, str]]]:
-    """What a cell assigns and what it imports. A starter with gaps may not parse, yet still names its functions."""
+    """What a cell assigns and imports. A starter with gaps may not parse, yet names its functions."""
     if language == "python" and (tree := parse_cell(source)):
         return frozenset(names.assigned(tree)), names.imported(tree)
     found = re.findall(

@@ -60,7 +60,7 @@ class Judge:
         return self._known[exercise.label]
 
     def _model_before(self, paper: Exam, exercise: Exercise) -> Model:
-        """An earlier exercise's kernel, if it is as its solution left it, saves running the paper from the top."""
+        """An earlier exercise's kernel, if it is unspoilt, saves running the paper from the top."""
         earlier = [] if exercise.options.isolated else paper.exercises[: paper.exercises.index(exercise)]
         for other in reversed(earlier):
             if other.label in self._known and (model := self._known[other.label].solution.release()):
@@ -68,7 +68,7 @@ class Judge:
         return Model(self._launcher, paper)
 
     def judge(self, attempt: Attempt, suspect: bool = False) -> ExerciseResult:
-        """With `suspect`, one of the exam's own cells has failed in this kernel, and any failure may be its doing."""
+        """`suspect` says that a cell has failed in a way that may be the exam's or the machine's doing."""
         known = self._about(attempt.paper, attempt.exercise)
         try:
             verdicts, context = self._run(attempt, known)
@@ -89,7 +89,7 @@ class Judge:
         return score(attempt, verdicts, context)
 
     def _model(self, attempt: Attempt, known: _Known) -> dict[Check, Verdict]:
-        """The checks' verdicts on the solution. A check that can't cope with that either isn't the student's fault."""
+        """The checks' verdicts on the solution. One that can't cope with that either is at fault."""
         if known.model is None:
             paper, exercise = attempt.paper, attempt.exercise
             model, known.model = Model(self._launcher, paper), {}

@@ -56,7 +56,7 @@ def pickled(value: object) -> bytes | None:
 
 
 def _lends_class(cls: type) -> bool:
-    """A mirror's bases are described, never pickled; and a class such as `function` has no name to pickle by."""
+    """A mirror's bases are described, not pickled; and a class such as `function` can't be."""
     return (
         _is_checks(cls)
         or cls.__module__ == "builtins"

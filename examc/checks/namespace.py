@@ -123,7 +123,7 @@ class Names(dict[str, Any]):
         return module in _PLOTTING or statement.startswith("from matplotlib import pyplot")
 
     def _is_students_module(self, module: str) -> bool:
-        """A module that the grader doesn't have is the student's, if they or the exam define what is wanted from it."""
+        """A module that the grader lacks is the student's, if they or the exam define what it is for."""
         top = module.partition(".")[0]
         if top in _MAIN or self._is_plotting(module):
             return True

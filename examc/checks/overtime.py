@@ -32,7 +32,7 @@ class Beacon:
 
 
 class Overtime:
-    """A timer raises `expired()` in a check that overruns. In native code it can't, and the beacon goes stale."""
+    """A timer raises `expired()` in a check that overruns. In native code, the beacon goes stale."""
 
     def __init__(self, beacon: Beacon, limit: float, expired: Callable[[], BaseException]) -> None:
         self._beacon, self._expired = beacon, expired

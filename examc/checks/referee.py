@@ -36,7 +36,7 @@ class Referee:
         self._requests = 0
 
     def attach(self, kernel: Kernel) -> Subject:
-        """Begin a pass over the chunk. Statements run again for their effects, but keep their first verdicts."""
+        """Begin a pass over the chunk. Statements run again for their effects, but keep their verdicts."""
         self._kernel, self.unfinished = kernel, False
         self.student = Subject(self._line, self._garbled)
         return self.student
@@ -123,7 +123,7 @@ class Referee:
         return stop
 
     def _expired(self) -> BaseException:
-        """The check's own time is up. If the student's code kept it busy, as an endless generator does, that is theirs."""
+        """The check's own time is up. If an endless generator or the like kept it busy, it isn't at fault."""
         if self._requests < _BUSY and not self.student.decoding:
             return self.fault("It ran for too long.")
         self._kernel.close()

@@ -27,7 +27,7 @@ _ENVIRONMENT = (
 
 
 def eased(options: Options) -> Options:
-    """The limits on the author's own cells, which mustn't cost anyone a mark. `examc check` reports slow ones."""
+    """The limits on the author's cells, which mustn't cost a mark. `examc check` reports slow ones."""
     return replace(options, timelimit=max(4 * options.timelimit, 20))
 
 
@@ -38,7 +38,7 @@ def trouble(what: str, ran: Ran) -> str:
 
 
 class Model:
-    """A session that follows the model answers. `trouble` is the first thing to fail that students rely on too."""
+    """A session that follows the model answers. `trouble` is the first failure that students share."""
 
     def __init__(self, launcher: Launcher, paper: Exam) -> None:
         self.session = Session(lambda: launcher.start(trusted=True))
@@ -78,7 +78,7 @@ class _Step:
 
 
 class Solution:
-    """One exercise's model answer on one paper. `fresh` gives a Model that hasn't yet reached that exercise."""
+    """One exercise's model answer on one paper. `fresh` gives a Model that hasn't reached it yet."""
 
     def __init__(self, exercise: Exercise, fresh: Callable[[], Model]) -> None:
         self._exercise, self._fresh = exercise, fresh

@@ -46,7 +46,7 @@ class Subject(Peer):
         self.operations |= {"plain": conversions.plain, "state": repr}
 
     def lookup(self, name: str) -> Any:
-        """The value of a name in the kernel. It is fetched once, and again only after the kernel rebinds it."""
+        """A name's value in the kernel. It is fetched once, and again only after the kernel rebinds it."""
         if name not in self._names:
             try:
                 self._names[name] = self.request("name", name)
@@ -126,7 +126,7 @@ class Subject(Peer):
         return _awaited(value) if tag == "handle" and type(value).__qualname__ == "coroutine" else value
 
     def _follow_copies(self) -> None:
-        """A library's object goes in as a copy. Once the student's code changes it, the check's names mean that one."""
+        """A library's object goes in as a copy. Once that is changed, the check's names mean the copy."""
         while self._altered:
             number = self._altered.pop()
             if number not in self._replaced:

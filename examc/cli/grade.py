@@ -33,7 +33,7 @@ _SHOWN_MOVES = 30
     help="Class list, to name students and report those who are missing.",
 )
 @click.option("--force", is_flag=True, help="Grade even those whose work and checks are unchanged.")
-@click.option("--cluster", metavar="ADDRESS", default="", help="Grade on the workers of this Dask scheduler.")
+@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @click.option(
     "--provisioner", metavar="NAME", default="", help="Start kernels through this jupyter_client provisioner."
 )

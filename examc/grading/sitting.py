@@ -192,7 +192,7 @@ class Sitting:
         return bool(theirs & wanted)
 
     def _with_cells_below(self, exercise: Exercise, answer: Answer, result: ExerciseResult) -> ExerciseResult:
-        """The cells under an answer may finish it or only play with it, so the better of the two marks stands."""
+        """The cells under an answer may finish it or only play with it, so the better mark stands."""
         if (
             not answer.after
             or result.status in ("correct", "check_error")

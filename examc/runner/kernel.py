@@ -41,7 +41,7 @@ class Ran(NamedTuple):
 
 
 def unattended(lines: Iterable[str] = ()) -> Iterator[str]:
-    """What `input()` gets: these lines, a few blank ones so that a stray prompt costs nothing, then the end."""
+    """What `input()` gets: these lines, blank ones so that a stray prompt costs nothing, then the end."""
     return chain(lines, repeat("", _BLANK_LINES), repeat(END_OF_INPUT))
 
 

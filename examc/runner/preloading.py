@@ -8,7 +8,7 @@ from examc.model.exam import Exam, Exercise, Given
 _IMPORT = re.compile(
     r"^[ \t]*(?:import[ \t]+([\w., \t]+)|from[ \t]+([\w.]+)[ \t]+import[ \t]+\(?[ \t]*(\w+)?)", re.M
 )
-# Slow to import, and known to survive a fork. Nothing else is imported outside the sandbox on a student's say.
+# Slow to import, and known to survive a fork. No other is imported outside the sandbox for a student.
 _SLOW = (
     "numpy", "pandas", "matplotlib", "scipy", "sklearn", "seaborn", "statsmodels", "sympy", "networkx", "PIL",
     "plotly", "altair", "nltk", "datascience", "skimage", "pytest", "ipywidgets",

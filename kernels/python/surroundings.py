@@ -67,7 +67,7 @@ def skip_installers(shell: Any) -> None:
 
 
 def arrange() -> None:
-    """Stop pip, and move semaphores and shared memory from /dev/shm, which students would share, to TMPDIR."""
+    """Stop pip, and move semaphores and shared memory to TMPDIR: students would share /dev/shm."""
     if "install" in sys.orig_argv and any(
         os.path.basename(word) in ("pip", "pip3") for word in sys.orig_argv[:3]
     ):

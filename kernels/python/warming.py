@@ -15,7 +15,8 @@ frame""",
     "matplotlib.pyplot": """
 import matplotlib.pyplot as plt
 figure, axes = plt.subplots()
-axes.bar(["a", "b"], [1, 2], label="bar"), axes.plot([0, 1]), axes.set(title="t", ylabel="y"), axes.legend()""",
+axes.bar(["a", "b"], [1, 2], label="bar"), axes.plot([0, 1])
+axes.set(title="t", ylabel="y"), axes.legend()""",
 }
 
 

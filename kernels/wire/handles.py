@@ -1,7 +1,7 @@
 """Stand-ins for objects and classes that stay at the other end.
 
 A remote class is mirrored by a real local one, so `type`, `isinstance` and `except` mean what they say.
-A handle is never asked whether it equals a local value: it is asked for its own value, which is compared here.
+A handle is never asked whether it equals a local value: it is asked for its own, which is compared here.
 """
 
 import builtins
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from .peer import Peer
 
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor".split()  # noqa: SIM905
-_OTHERS = """call len iter next reversed contains getitem setitem delitem enter exit bool int float complex index
-    round trunc floor ceil neg pos abs invert divmod rdivmod lt le gt ge bytes fspath array"""
+_OTHERS = """call len iter next reversed contains getitem setitem delitem enter exit bool int float complex
+    index round trunc floor ceil neg pos abs invert divmod rdivmod lt le gt ge bytes fspath array"""
 SPECIALS = frozenset(
     f"__{name}__"
     for name in (*_OTHERS.split(), *(side + name for side in ("", "r", "i") for name in _ARITHMETIC))

@@ -31,7 +31,7 @@ class Value(NamedTuple):
 
 
 class Mutable(NamedTuple):
-    """A type whose changes are passed on. With `empty`, its parts keep their identity, and may form cycles."""
+    """A type whose changes are passed on. With `empty`, its parts keep their identity, even in cycles."""
 
     tag: str
     split: Callable[[Any], list[Any]]
@@ -118,10 +118,19 @@ KINDS: dict[type, Value | Mutable] = {
         collections.deque,
     ),
     types.SimpleNamespace: Mutable(
-        "namespace", lambda o: _pairs(vars(o)), lambda o, items: _refill_pairs(vars(o), items), types.SimpleNamespace
+        "namespace",
+        lambda o: _pairs(vars(o)),
+        lambda o, items: _refill_pairs(vars(o), items),
+        types.SimpleNamespace,
     ),
     bytearray: Mutable(
-        "bytearray", lambda b: [text_of(b)], _refill, None, lambda t: bytearray(base64.b64decode(t)), bytes, operator.eq
+        "bytearray",
+        lambda b: [text_of(b)],
+        _refill,
+        None,
+        lambda t: bytearray(base64.b64decode(t)),
+        bytes,
+        operator.eq,
     ),
     tuple: Value("tuple", tuple, lambda *items: items),
     frozenset: Value("frozenset", tuple, lambda *items: frozenset(items)),
@@ -145,7 +154,7 @@ KINDS: dict[type, Value | Mutable] = {
     zoneinfo.ZoneInfo: _by_text("ZoneInfo", zoneinfo.ZoneInfo),
     type(pathlib.Path()): _by_text("Path", pathlib.Path),
     uuid.UUID: _by_text("UUID", uuid.UUID),
-}  # fmt: skip
+}
 TAGS = {kind.tag: kind for kind in KINDS.values()}
 _loaded: set[str] = set()
 

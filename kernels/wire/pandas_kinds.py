@@ -94,27 +94,41 @@ KINDS: dict[type, Value | Mutable] = {
         attrgetter("codes", "dtype"),
         lambda codes, dtype: pd.Categorical.from_codes(codes, dtype=dtype),
     ),
-    pd.CategoricalDtype: Value("pandas.CategoricalDtype", attrgetter("categories", "ordered"), pd.CategoricalDtype),
+    pd.CategoricalDtype: Value(
+        "pandas.CategoricalDtype", attrgetter("categories", "ordered"), pd.CategoricalDtype
+    ),
     pd.Timestamp: Value(
         "pandas.Timestamp",
         lambda stamp: (stamp.asm8, stamp.tz and str(stamp.tz)),
         lambda moment, zone: _pandas.Timestamp(moment, tz="UTC").tz_convert(zone),
     ),
     pd.Timedelta: Value("pandas.Timedelta", lambda delta: (delta.asm8,), pd.Timedelta),
-    pd.Period: Value("pandas.Period", attrgetter("ordinal", "freqstr"), lambda n, f: pd.Period(ordinal=n, freq=f)),
+    pd.Period: Value(
+        "pandas.Period", attrgetter("ordinal", "freqstr"), lambda n, f: pd.Period(ordinal=n, freq=f)
+    ),
     pd.Interval: Value("pandas.Interval", attrgetter("left", "right", "closed"), pd.Interval),
     type(pd.NA): Value("pandas.NA", lambda _: (), lambda: pd.NA),
     type(pd.NaT): Value("pandas.NaT", lambda _: (), lambda: pd.NaT),
     **dict.fromkeys(
-        _named("Index", "DatetimeIndex", "TimedeltaIndex", "PeriodIndex", "CategoricalIndex", "IntervalIndex"), _INDEX
+        _named(
+            "Index", "DatetimeIndex", "TimedeltaIndex", "PeriodIndex", "CategoricalIndex", "IntervalIndex"
+        ),
+        _INDEX,
     ),
     **dict.fromkeys(
         _named(
             *("StringArray", "ArrowStringArray", "ArrowExtensionArray", "BooleanArray", "IntegerArray"),
-            *("FloatingArray", "DatetimeArray", "TimedeltaArray", "PeriodArray", "IntervalArray", "SparseArray"),
+            *(
+                "FloatingArray",
+                "DatetimeArray",
+                "TimedeltaArray",
+                "PeriodArray",
+                "IntervalArray",
+                "SparseArray",
+            ),
             home=_pandas.arrays,
         ),
         _EXTENSION,
     ),
     **dict.fromkeys(_named(*(n for n in dir(pd) if n.endswith("Dtype") and n != "CategoricalDtype")), _DTYPE),
-}  # fmt: skip
+}

@@ -16,8 +16,9 @@ from .handles import SPECIALS
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _MAX_TOKENS = 30_000_000
 _PROTOCOLS: dict[str, Callable[..., Any]] = {
-    "__repr__": repr, "__str__": str, "__format__": format, "__dir__": dir, "__hash__": hash, "__iter__": iter,
-    "__len__": len, "__copy__": copy.copy, "__deepcopy__": copy.deepcopy, "__getitem__": operator.getitem,
+    "__repr__": repr, "__str__": str, "__format__": format, "__dir__": dir, "__hash__": hash,
+    "__iter__": iter, "__len__": len, "__copy__": copy.copy, "__deepcopy__": copy.deepcopy,
+    "__getitem__": operator.getitem,
 }  # fmt: skip
 
 

@@ -23,7 +23,7 @@ _ONLY_PREPARES = {"Ex", "allow_errors", "success_msg", "set_env", "disable_highl
 
 
 class Step(NamedTuple):
-    """`needs` are the names it reads, even through the chunk's functions; `spoils`, those its failure leaves unsound."""
+    """It `needs` the names it reads, even through functions, and `spoils` some if it fails."""
 
     check: Check
     code: CodeType

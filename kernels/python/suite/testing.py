@@ -18,9 +18,9 @@ from .blame import judge
 from .plan import Plan, weight_of
 from .verdicts import PASSED, Check, Referee, Verdict
 
-_UNUSED = """terminal terminalprogress cacheprovider stepwise tmpdir legacypath junitxml pastebin doctest faulthandler
-    unraisableexception threadexception warnings setuponly setupplan freeze_support
-    assertion subtests"""
+_UNUSED = """terminal terminalprogress cacheprovider stepwise tmpdir legacypath junitxml pastebin doctest
+    faulthandler unraisableexception threadexception warnings setuponly setupplan
+    freeze_support assertion subtests"""
 
 
 class _Chunk(pytest.Module):

@@ -40,7 +40,7 @@ class Failure(AssertionError):
 
 
 class AuthorFault(BaseException):
-    """The check or the solution is wrong. It isn't an Exception, so that no check mistakes it for an answer."""
+    """The check or the solution is wrong. It isn't an Exception, so no check takes it for an answer."""
 
 
 class Referee(Protocol):
