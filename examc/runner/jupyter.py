@@ -14,13 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import zmq
-from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager, NoSuchKernel
 from jupyter_client.manager import KernelManager
 
 from examc.model.exam import Exam
 from examc.model.problems import MachineError
-from examc.runner import policy
-from examc.runner.languages import ADAPTERS
+from examc.runner import languages, policy
 from examc.runner.limits import Stopped
 from examc.runner.template import Template
 from examc_kernels.python.frames import LIMIT
@@ -28,10 +27,25 @@ from examc_kernels.sandbox import Policy, folders
 
 _MIME, _ASKING = "application/vnd.examc.reply", "\x1eexamc:"
 _PATIENCE = 120
+_NO_VALUES = "Checks can't read values from this kernel. Check its output or its code, or use `inside=True`"
+
+
+class _Specs(KernelSpecManager):
+    """Python's and Racket's kernels are this installation's, whatever a kernelspec of that name says."""
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        if kernel_name == languages.RACKET:
+            command = languages.racket_command()
+            return KernelSpec(argv=command, resource_dir=command[-1])
+        specs = KernelSpecManager(kernel_dirs=[]) if kernel_name == "python3" else KernelSpecManager()
+        return specs.get_kernel_spec(kernel_name)
 
 
 class JupyterChannel:
-    """A stock kernel gets each request as a cell, replies by a display, and asks back through `input`."""
+    """A stock kernel gets each request as a cell, replies by a display, and asks back through `input`.
+
+    With no adapter, the only request that it can answer is `rerun`, which is a cell anyway.
+    """
 
     def __init__(
         self,
@@ -43,19 +57,17 @@ class JupyterChannel:
         template: Template | None,
     ) -> None:
         self._home = home
-        self._adapter = ADAPTERS.get(exam.language)
+        self._adapter = languages.ADAPTERS.get(exam.language)
         self._queue: deque[tuple[str, bytes]] = deque()
         self._asked = self._native = False
-        # The stock Python kernel is this interpreter's, whatever a kernelspec of that name says.
-        specs = KernelSpecManager(kernel_dirs=[]) if exam.kernel == "python3" else KernelSpecManager()
-        self._manager = KernelManager(kernel_name=exam.kernel, kernel_spec_manager=specs)
+        self._manager = KernelManager(kernel_name=exam.kernel, kernel_spec_manager=_Specs())
         self._manager.connection_file = str(home / "kernel.json")
         if os.name == "posix":
             self._manager.transport, self._manager.ip = "ipc", str(home / "k")
         try:
             spec: Any = self._manager.kernel_spec
         except NoSuchKernel:
-            raise MachineError(f"No Jupyter kernel called {exam.kernel} is installed.") from None
+            raise languages.missing(exam.kernel) from None
         program = sys.executable if spec.argv[0] == "python" else shutil.which(spec.argv[0]) or spec.argv[0]
         config: dict[str, Any] = {}
         if template:
@@ -63,9 +75,12 @@ class JupyterChannel:
         elif provisioner == "examc-sandbox":
             prefixes = (str(path.parent.parent) for path in (Path(program), Path(program).resolve()))
             if rules := rules_for(spec.resource_dir, *policy.installation(*prefixes)):
+                # A kernel that wraps a shell or a REPL drives it through a terminal.
+                rules["terminals"] = not languages.answers_requests(exam)
                 config = {"rules": {**rules, "write": [*rules["write"], str(home), *shared]}}
         spec.metadata = {"kernel_provisioner": {"provisioner_name": provisioner, "config": config}}
         environment = policy.common_environment(program) | policy.environment(home)
+        environment |= languages.installed(exam.kernel).environment
         self._client: Any = None
         try:
             self._start(environment)
@@ -125,11 +140,21 @@ class JupyterChannel:
             self._begin(kind.removesuffix("_request"), message["header"]["msg_id"])
         elif self._adapter:
             cell = self._adapter.answer % base64.b64encode(content).decode()
-            self._begin(
-                "examc", self._client.execute(cell, silent=True, allow_stdin=True, stop_on_error=False)
-            )
+            self._execute(cell, self._adapter.silent)
+        elif (request := json.loads(content))["op"] == "rerun":
+            self._execute(request["args"][0], silent=False)
         else:
-            raise MachineError("Checks can't read values from this language's kernel.")
+            value = {"seed": None, "names": ["tuple"]}.get(request["op"], ["unfit", _NO_VALUES])
+            self._queue.append(("examc_reply", json.dumps({"value": value}).encode()))
+
+    def _execute(self, cell: str, silent: bool) -> None:
+        self._begin("examc", self._client.execute(cell, silent, False, allow_stdin=True, stop_on_error=False))
+
+    def _relayed(self, reply: dict[str, Any]) -> bytes:
+        if self._adapter:
+            return self._answer
+        error = ["error", 1, ["builtin", "RuntimeError"], str(reply.get("evalue", "")), None]
+        return json.dumps({"value": None} if reply.get("status") == "ok" else {"raised": error}).encode()
 
     def receive(self, timeout: float) -> tuple[str, bytes] | None:
         if not self._queue:
@@ -152,6 +177,8 @@ class JupyterChannel:
     def _take(self, kind: str, content: dict[str, Any]) -> None:
         if kind.endswith("_reply"):
             self._reply = content
+            if self._adapter and str(content.get("evalue")).startswith(self._adapter.exhausted):
+                content["ename"] = "MemoryError"
         elif kind == "status":
             self._idle = content["execution_state"] == "idle"
         elif kind == "display_data" and _MIME in content["data"]:
@@ -164,7 +191,7 @@ class JupyterChannel:
         if self._reply is not None and self._idle:
             self._idle = False
             relayed = self._verb == "examc" and not self._native
-            reply = self._answer if relayed else json.dumps(self._reply, default=str).encode()
+            reply = self._relayed(self._reply) if relayed else json.dumps(self._reply, default=str).encode()
             self._queue.append((f"{self._verb}_reply", reply))
 
     def interrupt(self) -> None:

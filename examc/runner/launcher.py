@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from examc.model.exam import Exam
 from examc.model.problems import MachineError
-from examc.runner import policy, preloading
+from examc.runner import foreign, languages, policy, preloading
 from examc.runner.kernel import Channel, Kernel
-from examc.runner.template import Template
+from examc.runner.template import PYTHON, Template
 from examc_kernels.sandbox import Policy, folders
 
 FORK, STOCK = "examc-fork", "examc-sandbox"
@@ -54,12 +54,15 @@ class Launcher:
     ) -> None:
         self.exam, self.files, self.settings = exam, files, settings or Settings()
         self.settings.verify()
+        self._python = exam.kernel == "python3"
+        if exam.language != "python":
+            foreign.register()
+        self._language = languages.installed(exam.kernel)
         self.scratch = (scratch or Path(tempfile.mkdtemp(prefix="examc-"))).resolve()
-        self._preload = preloading.for_exam(exam)
+        self._preload = (preloading.for_exam if self._python else languages.preload)(exam)
         self._templates: dict[frozenset[str], Template] = {}
-        self._forks = (
-            sys.platform == "linux" and exam.kernel == "python3" and self.settings.provisioner in ("", FORK)
-        )
+        forking = ("", FORK) if self._python else ("",) if self._language.template else ()
+        self._forks = sys.platform == "linux" and self.settings.provisioner in forking
         if self._forks:
             self._template(self._preload)
 
@@ -67,14 +70,15 @@ class Launcher:
         if not self.settings.sandbox:
             return None
         secrets = (*self.settings.secrets, str(self.scratch))
-        return policy.policy_for(
-            (*self.exam.readable, *extra), secrets, self.exam.network, self.settings.landlock
-        )
+        readable = (*self.exam.readable, *self._language.readable, *extra)
+        return policy.policy_for(readable, secrets, self.exam.network, self.settings.landlock)
 
     def _template(self, preload: frozenset[str]) -> Template:
         template = self._templates.pop(preload, None)
         if template is None or not template.alive:
-            template = Template(sorted(preload), self.policy(), self.scratch)
+            template = Template(
+                sorted(preload), self.policy(), self.scratch, self._language.template or PYTHON
+            )
         self._templates[preload] = template
         # The exam's own stays: the solution's kernels are its children.
         spare = [key for key in self._templates if key not in (self._preload, preload)]
@@ -114,14 +118,17 @@ class Launcher:
         return total
 
     def _channel(self, home: Path, code: str, shared: list[str]) -> Channel:
-        template = self._template(preloading.for_answers(code, self._preload)) if self._forks else None
+        preload = preloading.for_answers(code, self._preload) if self._python else self._preload
+        template = self._template(preload) if self._forks else None
         if template and not self.settings.provisioner:
-            return template.fork(home, write=[str(home), *shared])
+            fork = template.fork(home, write=[str(home), *shared])
+            return languages.Aborting(fork) if self.exam.kernel == languages.RACKET else fork
         from examc.runner.jupyter import JupyterChannel
 
-        return JupyterChannel(
-            self.exam, home, shared, self.settings.provisioner or STOCK, self.policy, template
-        )
+        provisioner = self.settings.provisioner or STOCK
+        if provisioner == FORK and not template:
+            provisioner = STOCK
+        return JupyterChannel(self.exam, home, shared, provisioner, self.policy, template)
 
     def close(self) -> None:
         while self._templates:

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from . import landlock, seccomp
 from .libc import checked, libc, prctl
@@ -16,12 +16,16 @@ _CAP_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 
 
 class Policy(TypedDict):
-    """What a kernel may reach. `abi` is the version of Landlock to use."""
+    """What a kernel may reach. `abi` is the version of Landlock to use.
+
+    With `terminals` it can make pseudo-terminals, and still can't open one that it didn't make.
+    """
 
     read: list[str]
     write: list[str]
     network: bool
     abi: int
+    terminals: NotRequired[bool]
 
 
 def die_with_parent() -> None:
@@ -34,12 +38,12 @@ def prepare(policy: Policy) -> None:
     for module in ("resource", f"{__name__}.warden"):
         import_module(module)
     seccomp.confinement(policy["abi"], policy["network"])
-    seccomp.referrals(policy["abi"])
+    seccomp.referrals(policy["abi"], False)
     seccomp.number("seccomp")
 
 
-def enter(policy: Policy) -> None:
-    """Confine this single-threaded process, which leads its own process group, and all that it starts."""
+def restrain() -> None:
+    """The part of `enter` that needs no policy. It outlives `exec`."""
     import resource
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -48,13 +52,33 @@ def enter(policy: Policy) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
     prctl(_SET_NO_NEW_PRIVS, 1)
     _drop_capabilities()
-    if policy["abi"] < landlock.SCOPES_SOCKETS:
+
+
+def enter(policy: Policy) -> None:
+    """Confine this single-threaded process, which leads its own process group, and all that it starts."""
+    restrain()
+    terminals = policy.get("terminals", False)
+    if terminals or policy["abi"] < landlock.SCOPES_SOCKETS:
         from .warden import watch_over_child
 
-        watch_over_child(policy["abi"], policy["write"], policy["network"])
+        watch_over_child(policy["abi"], policy["write"], policy["network"], terminals)
         die_with_parent()
-    landlock.restrict(policy["abi"], policy["read"], policy["write"])
+    landlock.restrict(policy["abi"], policy["read"], policy["write"] + ["/dev/ptmx"] * terminals)
     seccomp.install(seccomp.confinement(policy["abi"], policy["network"]))
+
+
+def adoption(policy: Policy) -> dict[str, object]:
+    """The system calls by which a restrained process that isn't Python finishes `enter`, given a ruleset.
+
+    It has no warden, so it is refused whatever a warden would have judged, and it never has the network.
+    """
+    filters = (*seccomp.refusals(policy["abi"]), *seccomp.confinement(policy["abi"], False))
+    return {
+        "restrict": landlock.RESTRICT_SELF,
+        "seccomp": seccomp.number("seccomp"),
+        "flags": seccomp.SPEC_ALLOW,
+        "filters": [code.hex() for code in filters],
+    }
 
 
 def _drop_capabilities() -> None:

@@ -10,7 +10,7 @@ from .libc import syscall
 # The ABI versions that brought what the rest of the sandbox must otherwise make up for.
 HANDLES_TRUNCATION, SCOPES_SIGNALS, SCOPES_SOCKETS = 3, 6, 9
 
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_CREATE_RULESET, _ADD_RULE, RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 1 << 1, 1 << 2, 1 << 3
 _MAKE_CHAR, _MAKE_FIFO, _MAKE_BLOCK, _MAKE_SYM = 1 << 6, 1 << 10, 1 << 11, 1 << 12
 _TRUNCATE, _IOCTL_DEV = 1 << 14, 1 << 15
@@ -33,10 +33,17 @@ def abi() -> int:
 
 
 def restrict(version: int, read: list[str], write: list[str]) -> None:
+    rules = ruleset(version, read, write)
+    syscall(RESTRICT_SELF, rules, 0)
+    os.close(rules)
+
+
+def ruleset(version: int, read: list[str], write: list[str]) -> int:
+    """A descriptor with which any process can restrict itself."""
     handled = (1 << max(count for since, count in _RIGHTS_BY_ABI.items() if since <= version)) - 1
     scopes = 0b11 if version >= SCOPES_SIGNALS else 0
     attributes = struct.pack("=QQQ", handled, 0, scopes)
-    ruleset = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+    rules = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
     for paths, rights in ((read, _READ & handled), (write, _WRITE & handled)):
         for path in paths:
             try:
@@ -44,7 +51,6 @@ def restrict(version: int, read: list[str], write: list[str]) -> None:
             except (FileNotFoundError, PermissionError):
                 continue
             allowed = rights if stat.S_ISDIR(os.fstat(target).st_mode) else rights & _FOR_FILES
-            syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, target), 0)
+            syscall(_ADD_RULE, rules, 1, struct.pack("=Qi", allowed, target), 0)
             os.close(target)
-    syscall(_RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
+    return rules

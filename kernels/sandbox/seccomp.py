@@ -39,6 +39,9 @@ _IGNORED = """
     sched_setscheduler setuid setgid setreuid setregid setresuid setresgid
 """
 SIGNALLING = ("kill", "tgkill", "tkill")
+OPEN_TERMINAL = 0x5441  # TIOCGPTPEER gives the other end of a pseudo-terminal that the caller holds.
+# Without it, Linux before 5.16 turns on mitigations that halve Python's speed.
+SPEC_ALLOW = 1 << 2
 
 _INT = 0xFFFFFFFF
 _NEW_NAMESPACES = (1 << 17, 1 << 25, 1 << 26, 1 << 27, 1 << 28, 1 << 29, 1 << 30)
@@ -46,7 +49,9 @@ _CLONE_PARENT = 1 << 15
 _F_SETOWN, _F_SETOWN_EX, _F_SETLEASE = 8, 15, 1024
 # PR_SET_PDEATHSIG and PR_SET_DUMPABLE would hide a process from the grader.
 _PRCTL_HIDING = (1, 4)
+_ADOPT_TERMINAL = 0x540E
 _IOCTLS = (
+    0x5423,  # TIOCSETD loads a line discipline into Linux
     0x5412,  # TIOCSTI types into a terminal
     0x8901, 0x8902,  # FIOSETOWN and SIOCSPGRP aim SIGIO at another process
     0x40086602, 0x401C5820,  # FS_IOC_SETFLAGS and FS_IOC_FSSETXATTR change a file that is open for reading
@@ -101,6 +106,8 @@ def confinement(abi: int, network: bool) -> tuple[bytes, ...]:
         forbid("fcntl", (1, _INT, command))
     for request in _IOCTLS:
         forbid("ioctl", (1, _INT, request))
+    # TIOCSCTTY needs a session, which `setsid` only pretended to make. A shell then does without job control.
+    arguments.add_rule(sc.ERRNO(0), "ioctl", sc.Arg(1, sc.MASKED_EQ, _INT, _ADOPT_TERMINAL))
     for option in _PRCTL_HIDING:
         arguments.add_rule(sc.ERRNO(0), "prctl", sc.Arg(0, sc.MASKED_EQ, _INT, option))
     if abi < landlock.HANDLES_TRUNCATION:
@@ -110,15 +117,34 @@ def confinement(abi: int, network: bool) -> tuple[bytes, ...]:
     return _compiled(arguments), _compiled(calls)
 
 
+def _unscoped(abi: int) -> tuple[str, ...]:
+    return (
+        *(("connect",) if abi < landlock.SCOPES_SOCKETS else ()),
+        *(SIGNALLING if abi < landlock.SCOPES_SIGNALS else ()),
+    )
+
+
 @cache
-def referrals(abi: int) -> tuple[bytes, ...]:
+def referrals(abi: int, terminals: bool) -> tuple[bytes, ...]:
     """A filter that hands the warden those calls that this version of Landlock can't judge."""
     import pyseccomp as sc
 
     rules = sc.SyscallFilter(sc.ALLOW)
-    for name in ("connect", *(SIGNALLING if abi < landlock.SCOPES_SIGNALS else ())):
+    for name in _unscoped(abi):
         rules.add_rule(sc.NOTIFY, name)
+    if terminals:
+        rules.add_rule(sc.NOTIFY, "ioctl", sc.Arg(1, sc.MASKED_EQ, _INT, OPEN_TERMINAL))
     return (_compiled(rules),)
+
+
+def refusals(abi: int) -> tuple[bytes, ...]:
+    """A filter that refuses those calls instead, for a kernel that needs none of them."""
+    import pyseccomp as sc
+
+    rules = sc.SyscallFilter(sc.ALLOW)
+    for name in _unscoped(abi):
+        rules.add_rule(sc.ERRNO(errno.EPERM), name)
+    return (_compiled(rules),) if _unscoped(abi) else ()
 
 
 @cache
@@ -130,8 +156,7 @@ def number(name: str) -> int:
 
 def install(filters: tuple[bytes, ...], listen: bool = False) -> int:
     """Apply filters for good. With `listen`, return the descriptor on which referrals arrive."""
-    # Without SPEC_ALLOW, Linux before 5.16 turns on mitigations that halve Python's speed.
-    flags = 1 << 2 | (1 << 3 if listen else 0)
+    flags = SPEC_ALLOW | (1 << 3 if listen else 0)
     result = 0
     for code in filters:
         buffer = ctypes.create_string_buffer(code, len(code))

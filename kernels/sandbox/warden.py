@@ -1,4 +1,4 @@
-"""Judges signals and Unix-socket connections where Landlock is too old to.
+"""Judges signals and Unix-socket connections where Landlock is too old to, and opens terminals.
 
 The warden is the kernel's parent and stands outside its Landlock domain. If it dies, those calls fail.
 """
@@ -13,23 +13,24 @@ import socket
 import struct
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from . import seccomp
 from .libc import checked, libc, syscall
 
-_RECEIVE, _SEND, _CONTINUE = 0xC0502100, 0xC0182101, 1
+_RECEIVE, _SEND, _ADD_DESCRIPTOR, _CONTINUE = 0xC0502100, 0xC0182101, 0x40182103, 1
 _NOTICE = struct.Struct("=QIIiIQ6Q")
 _PIDFD_GETFD = 438
 
 
-def watch_over_child(abi: int, writable: list[str], network: bool) -> None:
+def watch_over_child(abi: int, writable: list[str], network: bool, terminals: bool) -> None:
     """Fork. Only the child returns; the parent serves it, then exits as it did."""
     ours, theirs = socket.socketpair()
     child = os.fork()
     if not child:
-        listener = seccomp.install(seccomp.referrals(abi), listen=True)
+        listener = seccomp.install(seccomp.referrals(abi, terminals), listen=True)
         socket.send_fds(theirs, [b"."], [listener])
         os.close(listener)
         ours.close()
@@ -57,10 +58,12 @@ def watch_over_child(abi: int, writable: list[str], network: bool) -> None:
 
 def _answer(listener: int, notice: bytearray, writable: list[str], network: bool) -> None:
     key, caller, _, call, _, _, *args = _NOTICE.unpack(notice)
-    error = flags = 0
+    result = error = flags = 0
     try:
         if call == seccomp.number("connect"):
             _connect(caller, args[0], args[1], args[2] & 0xFF, writable, network)
+        elif call == seccomp.number("ioctl"):
+            result = _open_terminal(listener, key, caller, args[0], args[2])
         else:
             _permit_signal(ctypes.c_int(args[0]).value)
             flags = _CONTINUE
@@ -69,7 +72,7 @@ def _answer(listener: int, notice: bytearray, writable: list[str], network: bool
     except (OverflowError, ValueError):
         error = errno.EINVAL
     with suppress(FileNotFoundError):
-        fcntl.ioctl(listener, _SEND, struct.pack("=QqiI", key, 0, -error, flags))
+        fcntl.ioctl(listener, _SEND, struct.pack("=QqiI", key, result, -error, flags))
 
 
 def _permit_signal(target: int) -> None:
@@ -92,9 +95,29 @@ def _connect(
         address = address[:2] + os.fsencode(path) + b"\0"
     elif not network:
         raise PermissionError(errno.EACCES, "no network")
-    leader = Path(f"/proc/{caller}/status").read_bytes().split(b"\nTgid:")[1].split()[0]
+    with _closing(_borrow(caller, descriptor)) as copy:
+        checked(libc.connect(copy, address, len(address)))
+
+
+def _open_terminal(listener: int, key: int, caller: int, descriptor: int, flags: int) -> int:
+    """Landlock could grant only all of /dev/pts, which holds everyone's terminals."""
     with (
-        open(os.pidfd_open(int(leader)), "rb", buffering=0) as process,
-        socket.socket(fileno=syscall(_PIDFD_GETFD, process.fileno(), descriptor, 0)) as copy,
+        _closing(_borrow(caller, descriptor)) as master,
+        _closing(fcntl.ioctl(master, seccomp.OPEN_TERMINAL, os.O_RDWR | os.O_NOCTTY)) as terminal,
     ):
-        checked(libc.connect(copy.fileno(), address, len(address)))
+        order = bytearray(struct.pack("=QIIII", key, 0, terminal, 0, flags & os.O_CLOEXEC))
+        return fcntl.ioctl(listener, _ADD_DESCRIPTOR, order)
+
+
+def _borrow(caller: int, descriptor: int) -> int:
+    leader = Path(f"/proc/{caller}/status").read_bytes().split(b"\nTgid:")[1].split()[0]
+    with _closing(os.pidfd_open(int(leader))) as process:
+        return syscall(_PIDFD_GETFD, process, descriptor, 0)
+
+
+@contextmanager
+def _closing(descriptor: int) -> Iterator[int]:
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
