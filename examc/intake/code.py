@@ -108,6 +108,14 @@ def changes(source: str, language: str) -> set[str]:
     return set(defines(source, language)).union(*(alters(s, language) for s in statements(source, language)))
 
 
+def locals_of(function: str, language: str) -> set[str]:
+    """Roughly, a function's parameters and the names that it assigns."""
+    bare = _bare(function, _family(language))
+    header = re.search(r"(?:def \w+|function|\(define) ?\(([^()]*)", bare)
+    assigned = re.findall(r"(?m)^[ \t]++(?:for )?([\w.]+(?:, ?\w+)*+) *(?:=(?!=)|<-| in )", bare)
+    return words(" ".join([header[1] if header else "", *assigned]), language)
+
+
 def is_import(statement: str, language: str) -> bool:
     return bool(_IMPORT.match(_bare(statement, _family(language)).lstrip()))
 

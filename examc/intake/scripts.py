@@ -80,6 +80,8 @@ def _chunk(header: str, info: list[str], body: str) -> Cell:
     assert options
     named = re.search(r"""(?<![\w."])label ?[:=] *["']?([\w.-]+)""", f"{header}\n{options[0]}")
     label = named[1] if named else "".join(word for word in info[1:2] if "=" not in word)
+    if re.search(r"(?i)\beval ?[=:] *f(alse)?\b", f"{header}\n{options[0]}"):
+        return Cell(body, code=False)
     metadata = _metadata(header)
     if marker := re.findall(r"(?m)^\s+(role|part|label): ['\"]?([^'\"\n]*)", options[0]):
         metadata = {"examc": dict(marker)}

@@ -212,6 +212,30 @@ CASES = {
     "out of order": ({"x.py": "\n".join([COUNT, READ, LOUD, A])}, 4, "shared out"),
     "error midway": ({"x.py": "\n".join([A, "1 / 0", LOUD, COUNT, READ])}, 4, "shared out"),
     "broken midway": ({"x.py": "\n".join(["a = (base", LOUD, COUNT, READ])}, 3, "shared out"),
+    "helper below": (
+        {
+            "x.py": "\n".join(
+                [A, "def shout(s): return up(s) + END", "up = str.upper", "END = '!'", COUNT, READ]
+            )
+        },
+        4,
+        "shared out",
+    ),
+    "helper at the foot": (
+        {
+            "x.py": "\n".join(
+                [A, "def shout(s): return up(s)", COUNT, READ, "def up(s): return s.upper() + '!'"]
+            )
+        },
+        4,
+        "shared out",
+    ),
+    "all imported": (
+        {"exam.py": f"from z import *\n{A}", "z.py": "shout = lambda s: 'HI!'"},
+        2,
+        "shared out",
+    ),
+    "not evaluated": ({"x.Rmd": chunk("", A) + chunk("old, eval=FALSE", "a = 0")}, 1, "shared out"),
     "half done": ({"x.py": "\n".join([LOUD, READ])}, 2, "shared out"),
 }
 
@@ -320,8 +344,8 @@ def test_an_untouched_exercise_does_not_borrow_anothers_function():
 
 def test_a_name_that_two_exercises_reuse_is_checked_after_each():
     paper = parse_exam(exercise("p", check="assert t == 3") + exercise("q", check="assert t == 4"), "exam.md")
-    answers = recovered(b"t = 3\nt = 4", "x.py", paper).answers
-    assert answers == {"p": Answer(("t = 3",)), "q": Answer(("t = 4",))}
+    answers = recovered(b"t = 1\nt = t + 2\nt = 4", "x.py", paper).answers
+    assert answers == {"p": Answer(("t = 1\nt = t + 2",)), "q": Answer(("t = 4",))}
 
 
 EDITS = st.lists(
