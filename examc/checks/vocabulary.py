@@ -21,7 +21,7 @@ def keyboard(*lines: object) -> Iterator[None]:
         builtins.input = before
 
 
-def vocabulary(context: Context, plan: Plan) -> dict[str, Any]:
+def vocabulary(context: Context, plan: Plan, defined: frozenset[str]) -> dict[str, Any]:
     """A word yields to a name that the exam's own code defines."""
 
     def run_answer(*lines: object) -> str:
@@ -30,4 +30,5 @@ def vocabulary(context: Context, plan: Plan) -> dict[str, Any]:
             context.student.request("rerun", context.attempt.source)
         return printed.getvalue()
 
-    return {"keyboard": keyboard, "run_answer": run_answer}
+    words = {"keyboard": keyboard, "run_answer": run_answer}
+    return {name: word for name, word in words.items() if name not in defined}
