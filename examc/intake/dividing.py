@@ -134,13 +134,16 @@ class Script:
     def _from_the_top(self, label: str) -> Answer:
         """The script starts afresh for each exercise, so no order of definitions can cost a mark."""
         if not (own := self.own[label]):
-            return Answer(self._joined(range(len(self.texts))), before=self._afresh(label))
+            # A main block often asks for input, so it counts only if it helps.
+            end = next((at for at, w in enumerate(self.words) if at and "__name__" in w), len(self.texts))
+            main = self._joined(range(end, len(self.texts)))
+            return Answer(self._joined(range(end)), self._afresh(label), main)
         end = self._end(label)
         below = self._trials(label, end)
         if self.layout.exercises[label].options.isolated:
             return Answer(self._joined(range(below.stop)))
-        others = (at for other, ats in self.own.items() for at in ats if at < own[0] and other != label)
-        start = max(others, default=-1) + 1
+        ends = (self._end(other) for other, ats in self.own.items() if ats and ats[0] < own[0])
+        start = max((min(at, own[0]) for at in ends), default=0)
         before = self._afresh(label) + self._joined(range(start))
         return Answer(self._joined(range(start, end)), before, self._joined(below))
 

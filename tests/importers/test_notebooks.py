@@ -161,6 +161,21 @@ def test_tasks_and_answers_that_are_both_tested_and_marked(tmp_path):
     ]
 
 
+def test_autotest_lines_compare_with_the_solution(tmp_path):
+    tests = [
+        cell("### AUTOTEST f(2); f(3)", grade=True, points=2),
+        cell("assert f(0) == 0", grade=True, points=1),
+    ]
+    imported(tmp_path, [cell("def f(x): return x * x", solution=True, grade_id="f"), *tests])
+    course = Course(tmp_path / "course", (tmp_path / "new/exam.md").read_text())
+    course.submit("right", {"f": "f = lambda x: x**2"})
+    course.submit("wrong", {"f": "f = lambda x: x * 2"})
+    assert {student: found["f"].points for student, found in course.grade().items()} == {
+        "right": 3,
+        "wrong": 1,
+    }
+
+
 def test_a_test_goes_to_the_answer_that_it_is_about(tmp_path):
     answers = [cell(f"{name} = 1", solution=True, grade_id=name) for name in "ab"]
     tests = [cell("assert a", grade=True, points=1), cell("assert b", grade=True, points=2)]

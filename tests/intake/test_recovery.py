@@ -342,6 +342,17 @@ def test_an_untouched_exercise_does_not_borrow_anothers_function():
     assert not submission.flags
 
 
+def test_helpers_and_a_main_block_are_not_held_against_another_exercise():
+    source = exercise("f", check="assert f(1)") + exercise(
+        "p", solution="print(1)", check="Ex().has_output('1')"
+    )
+    paper = parse_exam(source + exercise("s", check="assert s(1)"), "exam.md")
+    main = "if __name__ == '__main__':\n    f(input())"
+    script = f"def f(x): return g(x)\ndef g(x): return x\ndef s(x): return x\nprint(1)\n{main}"
+    answers = recovered(script.encode(), "x.py", paper).answers
+    assert (answers["s"].cells, answers["p"].after) == (("def s(x): return x",), (main,))
+
+
 def test_a_name_that_two_exercises_reuse_is_checked_after_each():
     paper = parse_exam(exercise("p", check="assert t == 3") + exercise("q", check="assert t == 4"), "exam.md")
     answers = recovered(b"t = 1\nt = t + 2\nt = 4", "x.py", paper).answers
