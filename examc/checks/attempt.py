@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from examc.checks.subject import Subject
+from examc.checks.syntax import syntax_of
 from examc.model.exam import Exam, Exercise
 from examc.model.result import Scalar
 from examc.runner import Ran, Session
@@ -30,7 +32,10 @@ class Attempt:
 
 @dataclass
 class Context:
-    """One run of a check chunk. `solution()` gives the solution's kernel and `model()` how it ran, on first use."""
+    """One run of a check chunk. `solution()` gives the solution's kernel and `model()` how it ran, on first use.
+
+    `names` is the chunk's own namespace.
+    """
 
     attempt: Attempt
     student: Subject
@@ -38,5 +43,16 @@ class Context:
     model: Callable[[], Ran]
     folder: Path
     records: dict[str, Scalar] = field(default_factory=dict)
-    handler: Callable[..., Any] | None = None
+    names: dict[str, Any] = field(default_factory=dict)
     praise: str = ""
+
+    def is_fixed(self, text: str) -> bool:
+        """Whether the author wrote this out. A text that was computed may hold an input or an expected value."""
+        check = self.attempt.exercise.check
+        return bool(check and text in _literals(check.source, check.language))
+
+
+@lru_cache(maxsize=256)
+def _literals(source: str, language: str) -> frozenset[str]:
+    syntax = syntax_of(language)
+    return frozenset(string.name for string in syntax.outline(source).strings) if syntax else frozenset()
