@@ -15,7 +15,7 @@ def user_cache() -> Path:
 
 
 def compiled(sources: list[Path], command: list[str], cache: Path) -> Path:
-    """A folder with copies of `sources`, in which `command` has been run. Its first word is a program's path."""
+    """A folder with copies of `sources`, in which `command` has been run. That begins with a path."""
     program = os.stat(command[0])
     key = hashlib.sha256(repr((command, program.st_mtime_ns, program.st_size)).encode())
     for source in sorted(sources):

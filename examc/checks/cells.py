@@ -20,6 +20,7 @@ _TESTS = re.compile(rf"(?:^|[;&|{{!]|\b(?:do|then|else|if))\s*(?:{_TESTING}|exit
 _PREPARES = re.compile(
     r"\s*(?:function\s|[\w:-]+\s*\(\)|\w+=(?:\$\(.*\)|\".*\"|'.*')\s*\Z|[^\n]*<<(?!<))", re.S
 )
+_EXITED = "Your code ended the shell in this check."
 _IDLE = re.compile(r"\s*(?:#.*|set\s+-[\w\s-]*)?")
 
 
@@ -37,11 +38,11 @@ def run(chunk: Chunk, context: Context, referee: Referee) -> None:
             continue
         verdict = referee.end(step, _verdict(step, chunk.language == "bash", context, referee))
         if verdict.kind in STOPS:
-            context.attempt.session.close()  # Whatever the shell is doing now, the next check mustn't meet it.
+            context.attempt.session.close()  # The next check gets a new shell, with the answer run again.
 
 
 def _verdict(step: Check, bash: bool, context: Context, referee: Referee) -> Verdict:
-    """A kernel may report no error for a shell that exited or an assertion that failed, so silence never passes."""
+    """A kernel may report no error after a failed assertion or an `exit`, so silence never passes."""
     proof = secrets.token_hex(8) if bash else "ok"
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         try:
@@ -56,7 +57,7 @@ def _verdict(step: Check, bash: bool, context: Context, referee: Referee) -> Ver
     if lines[-1:] == [proof]:
         return PASSED
     if not step.counted:
-        return Verdict("crashed", *["Your code ended the shell in this check."] * 2)
+        return Verdict("crashed", _EXITED, _EXITED)
     return Verdict("failed", f"`{step.name}` failed. {clean(printed.getvalue(), 500)}".strip())
 
 

@@ -15,8 +15,6 @@ class Vector(list[Any]):
     It equals a list of its items, and with names a dict too. Names count only where both sides have them.
     """
 
-    __hash__ = None  # type: ignore[assignment]
-
     def __init__(self, kind: str, names: _Names, levels: _Names, shape: Any, *items: Any) -> None:
         self.kind, self.shape = kind, shape
         self.names, self.levels = (labels and list(labels) for labels in (names, levels))

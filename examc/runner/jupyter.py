@@ -8,8 +8,8 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,8 @@ class JupyterChannel:
         except NoSuchKernel:
             raise languages.missing(exam.kernel) from None
         program = sys.executable if spec.argv[0] == "python" else shutil.which(spec.argv[0]) or spec.argv[0]
+        if not os.path.isabs(program) and provisioner == "examc-sandbox" and "{" not in program:
+            raise languages.missing(exam.kernel)
         config: dict[str, Any] = {}
         if template:
             config = {"template": template, "home": str(home), "write": [str(home), *shared]}
@@ -82,22 +84,31 @@ class JupyterChannel:
         environment = policy.common_environment(program) | policy.environment(home)
         environment |= languages.installed(exam.kernel).environment
         self._client: Any = None
-        try:
-            self._start(environment)
-        except (OSError, RuntimeError, ModuleNotFoundError, zmq.ZMQError, Stopped) as error:
-            log = (home / "log").read_text(errors="replace")[-1000:]
-            self.close()
-            raise MachineError(f"The {exam.kernel} kernel could not be started: {error}. {log}") from error
-
-    def _start(self, environment: dict[str, str]) -> None:
-        with (self._home / "log").open("wb") as log:
-            folder = str(self._home / "work")
+        with self._starting(), (home / "log").open("wb") as log:
+            folder = str(home / "work")
             self._manager.start_kernel(
                 cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
         self.leader: int | None = getattr(self._manager.provisioner, "pid", None)
         self.pid: int | None = None
-        context = zmq.Context.instance()
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError, ModuleNotFoundError, zmq.ZMQError, Stopped) as error:
+            log = (self._home / "log").read_text(errors="replace")[-1000:]
+            self.close()
+            name = self._manager.kernel_name
+            raise MachineError(f"The {name} kernel could not be started: {error}. {log}") from error
+
+    def connect(self) -> None:
+        """Wait until the kernel is ready. It has been starting since this channel was made."""
+        with self._starting():
+            self._connect()
+
+    def _connect(self) -> None:
+        context: Any = zmq.Context.instance()
         context.setsockopt(zmq.MAXMSGSIZE, LIMIT)
         context.setsockopt(zmq.RECONNECT_IVL, 10)
         self._client = self._manager.client(context=context)

@@ -36,6 +36,7 @@ class Installed(NamedTuple):
     template: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()
     environment: dict[str, str] = {}  # noqa: RUF012
+    found: bool = True
 
 
 _PYTHON = "__import__('importlib').import_module('examc_kernels.python.stock')"
@@ -48,14 +49,14 @@ ADAPTERS = {
     "r": Adapter(_R, ".examc_answer('%s')", False, ("Error: cannot allocate", "Error: vector memory")),
 }
 _ADVICE = {
-    "ir": "R with IRkernel is not installed. On Debian or Ubuntu: apt install r-cran-irkernel r-cran-testthat",
+    "ir": "R with IRkernel is not installed. On Debian: apt install r-cran-irkernel r-cran-testthat",
     RACKET: "Racket is not installed, or not on the PATH. On Debian or Ubuntu: apt install racket",
     "bash": "The bash kernel is not installed. Run: pip install bash_kernel && python -m bash_kernel.install",
 }
 _ASK_R = "writeLines(c(R.home(), system.file(package = 'jsonlite'), .libPaths()))"
 # Slow to load, and known to survive a fork.
-_R_PACKAGES = """tidyverse ggplot2 dplyr tidyr readr purrr tibble stringr forcats lubridate data.table MASS Matrix
-    lattice survival broom"""
+_R_PACKAGES = """tidyverse ggplot2 dplyr tidyr readr purrr tibble stringr forcats lubridate data.table MASS
+    Matrix lattice survival broom"""
 
 
 def missing(kernel: str) -> MachineError:
@@ -67,26 +68,21 @@ def answers_requests(exam: Exam) -> bool:
     return exam.language in ADAPTERS or exam.kernel == RACKET
 
 
-def _program(name: str, kernel: str) -> str:
-    if found := shutil.which(name):
-        return os.path.abspath(found)
-    raise missing(kernel)
-
-
 def _module(name: str) -> tuple[str, ...]:
     return sys.executable, "-P", "-m", f"examc_kernels.{name}"
 
 
 def installed(kernel: str) -> Installed:
     if kernel == RACKET:
-        racket = _program("racket", kernel)
+        if not (racket := shutil.which("racket")):
+            return Installed(found=False)
         prefix = Path(racket).resolve().parent.parent
         parts = (
             *policy.installation(str(prefix)),
             str(prefix / "collects"),
             str(prefix / "etc" / "config.rktd"),
         )
-        return Installed((*_module("racket.template"), racket), parts)
+        return Installed((*_module("racket.template"), os.path.abspath(racket)), parts)
     adapter = {"EXAMC_ADAPTER": str(policy.KERNELS / "r")}
     if kernel == "ir" and (r := shutil.which("R")):
         return _r(os.path.abspath(r), adapter["EXAMC_ADAPTER"])
@@ -104,7 +100,7 @@ def _r(program: str, adapter: str) -> Installed:
     )
     home, jsonlite, *libraries = [*said.stdout.splitlines(), "", ""]
     if said.returncode or not jsonlite:  # IRkernel brings it.
-        raise missing("ir")
+        return Installed(found=False)
     libraries = list(filter(None, libraries))
     # The `cli` package would otherwise start a thread, which a fork leaves behind.
     environment = {"R_LIBS": os.pathsep.join(libraries), "CLI_NO_THREAD": "1", "EXAMC_ADAPTER": adapter}
@@ -119,7 +115,9 @@ def racket_command() -> list[str]:
     from examc_kernels.compiled import user_cache
     from examc_kernels.racket import built
 
-    racket = _program("racket", RACKET)
+    if not (language := installed(RACKET)).found:
+        raise missing(RACKET)
+    racket = language.template[-1]
     return [
         "python",
         "-m",
@@ -141,7 +139,7 @@ def preload(exam: Exam) -> frozenset[str]:
 
 
 class Aborting:
-    """A Channel to Racket, which aborts when it is refused memory, and which an answer can't crash otherwise."""
+    """A Channel to Racket, which aborts when it is refused memory, and which an answer can't abort."""
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel

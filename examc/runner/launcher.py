@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
@@ -16,6 +16,9 @@ from examc.runner import foreign, languages, policy, preloading
 from examc.runner.kernel import Channel, Kernel
 from examc.runner.template import PYTHON, Template
 from examc_kernels.sandbox import Policy, folders
+
+if TYPE_CHECKING:
+    from examc.runner.jupyter import JupyterChannel
 
 FORK, STOCK = "examc-fork", "examc-sandbox"
 _TEMPLATES = 4
@@ -63,6 +66,9 @@ class Launcher:
         self._templates: dict[frozenset[str], Template] = {}
         forking = ("", FORK) if self._python else ("",) if self._language.template else ()
         self._forks = sys.platform == "linux" and self.settings.provisioner in forking
+        wanted = self.settings.provisioner
+        self._provisioner = wanted if wanted and (self._forks or wanted != FORK) else STOCK
+        self._coming: list[tuple[Path, JupyterChannel]] = []
         if self._forks:
             self._template(self._preload)
 
@@ -91,7 +97,11 @@ class Launcher:
 
         A `trusted` kernel runs only the author's code, and may use the files that checks make for a student.
         """
-        home = Path(tempfile.mkdtemp(prefix="k", dir=self.scratch))
+        if not self._language.found:
+            raise languages.missing(self.exam.kernel)
+        if not self._forks and self._provisioner == STOCK and not trusted:
+            return self._start_cold(files)
+        home = self._new_home()
         try:
             given = self._furnish(home, files)
             return Kernel(self._channel(home, code, [str(self.scratch)] if trusted else []), home, given)
@@ -99,9 +109,13 @@ class Launcher:
             folders.remove(str(home))
             raise
 
-    def _furnish(self, home: Path, files: Mapping[str, bytes]) -> int:
+    def _new_home(self) -> Path:
+        home = Path(tempfile.mkdtemp(prefix="k", dir=self.scratch))
         (home / "tmp").mkdir()
         (home / "work").mkdir()
+        return home
+
+    def _furnish(self, home: Path, files: Mapping[str, bytes]) -> int:
         total = 0
         for name, content in (*self.files.items(), *files.items()):
             path = home / "work" / name
@@ -123,14 +137,31 @@ class Launcher:
         if template and not self.settings.provisioner:
             fork = template.fork(home, write=[str(home), *shared])
             return languages.Aborting(fork) if self.exam.kernel == languages.RACKET else fork
+        channel = self._stock(home, shared, template)
+        channel.connect()
+        return channel
+
+    def _stock(self, home: Path, shared: list[str], template: Template | None = None) -> "JupyterChannel":
         from examc.runner.jupyter import JupyterChannel
 
-        provisioner = self.settings.provisioner or STOCK
-        if provisioner == FORK and not template:
-            provisioner = STOCK
-        return JupyterChannel(self.exam, home, shared, provisioner, self.policy, template)
+        return JupyterChannel(self.exam, home, shared, self._provisioner, self.policy, template)
+
+    def _start_cold(self, files: Mapping[str, bytes]) -> Kernel:
+        """The next kernel starts while this one works. It is ready before it can see a student's files."""
+        while len(self._coming) < 2:
+            home = self._new_home()
+            self._coming.append((home, self._stock(home, [])))
+        home, channel = self._coming.pop(0)
+        channel.connect()
+        try:
+            return Kernel(channel, home, self._furnish(home, files))
+        except BaseException:
+            channel.close()
+            raise
 
     def close(self) -> None:
+        while self._coming:
+            self._coming.pop()[1].close()
         while self._templates:
             self._templates.popitem()[1].close()
         folders.remove(str(self.scratch))

@@ -14,7 +14,7 @@ from examc.model.problems import MachineError
 from examc_kernels.sandbox import Policy, landlock
 
 KERNELS = Path(examc_kernels.__file__).resolve().parent
-# Parts of an installation, never the whole prefix: people make a virtual environment of their course folder.
+# Parts of an installation, never the whole prefix: a course's folder may be a virtual environment.
 _INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share", "include", "fonts", "pyvenv.cfg")
 _SYSTEM = """
     /etc/ld.so.cache /etc/localtime /etc/timezone /etc/passwd /etc/group /etc/nsswitch.conf /etc/os-release

@@ -56,7 +56,7 @@ class _Forked:
 
 
 class ForkProvisioner(LocalProvisioner):
-    """Forks a Python kernel from a warm template. Given none, it starts one, whose kernel is not sandboxed."""
+    """Forks a Python kernel from a warm template. Given none, it starts one, with no sandbox."""
 
     template = traitlets.Instance(Template, allow_none=True)
     home = traitlets.Unicode()

@@ -1,13 +1,11 @@
 """The warm process: imports an exam's libraries once, then forks a kernel on request.
 
-It starts as a fresh interpreter and never sees a solution or runs a student's code. When its control socket
-closes, however the grader ended, it kills its kernels and removes their folders.
+It starts as a fresh interpreter and never sees a solution or runs a student's code.
 """
 
 import gc
 import json
 import os
-import signal
 import socket
 import sys
 import tempfile
@@ -16,8 +14,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
-from .. import sandbox
-from ..sandbox import folders
+from .. import forking, sandbox
 from . import surroundings, warming
 from .frames import Frames
 from .kernel import Kernel, Transport
@@ -42,43 +39,14 @@ def main() -> None:
         sandbox.prepare(policy)
     gc.collect()
     gc.freeze()
-    homes: dict[int, str] = {}
-    try:
-        control.sendall(Frames.frame("ready", b"{}"))
-        _serve(control, shell, policy, homes)
-    finally:
-        for pid, home in homes.items():
-            _end(pid, home)
-        os._exit(0)
 
+    def start(channel: Frames, order: Any) -> int:
+        if pid := os.fork():
+            return pid
+        control.close()
+        _become_kernel(shell, _Socket(channel.connection), order, policy)
 
-def _serve(
-    control: socket.socket, shell: Shell, policy: sandbox.Policy | None, homes: dict[int, str]
-) -> None:
-    """Each order is one byte with a socket attached, on which the order's text follows."""
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
-        with socket.socket(fileno=descriptors[0]) as connection:
-            channel = _Socket(connection)
-            kind, content = channel.receive()
-            order = json.loads(content)
-            if kind == "end":
-                status = _end(order["pid"], homes.pop(order["pid"]))
-                with suppress(OSError):  # Only a grader that saw a crash stays to hear how it ended.
-                    channel.send("ended", json.dumps(status).encode())
-            elif pid := os.fork():
-                homes[pid] = order["home"]
-            else:
-                control.close()
-                _become_kernel(shell, channel, order, policy)
-
-
-def _end(pid: int, home: str) -> int:
-    for kill in (os.kill, os.killpg):
-        with suppress(OSError):
-            kill(pid, signal.SIGKILL)
-    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    folders.remove(home)
-    return status
+    forking.serve(control, start)
 
 
 def _become_kernel(shell: Shell, channel: _Socket, order: Any, policy: sandbox.Policy | None) -> NoReturn:

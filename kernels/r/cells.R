@@ -4,6 +4,7 @@ MOST_OUTPUT <- 4 * 2^20
 cell <- new.env()
 
 send <- function(kind, content) {
+  force(content)
   for (name in names(cell$streams)) send_stream(name, cell$streams[[name]])
   .Call(host_send, paste0(kind, "\n", content))
 }

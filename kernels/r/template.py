@@ -60,7 +60,7 @@ def _become_kernel(r: R, channel: Frames, order: Any, policy: sandbox.Policy | N
         os.dup2(nowhere.fileno(), 2)
     if policy:
         sandbox.enter({**policy, "write": policy["write"] + order["write"]})
-    pid = os.getpid()
+    pid, kind = os.getpid(), ""
 
     def send(message: bytes) -> bytes:
         kind, _, content = message.partition(b"\n")
@@ -82,7 +82,6 @@ def _become_kernel(r: R, channel: Frames, order: Any, policy: sandbox.Policy | N
             r.forget_interrupt()
         return content
 
-    kind = ""
     r.lend("host_send", send)
     r.lend("host_receive", receive)
     forking.send(channel, "ready", {"leader": leader, "pid": pid})

@@ -81,6 +81,7 @@ run_tests <- function(source, begin, end, answer) {
     tell(end, judge(code, scope))
   }
   scope <- test_scope(function(desc, code) test(desc, substitute(code), new.env(parent = parent.frame())), answer)
+  state$tests <- scope
   for (step in seq_along(code)) {
     count <- 0
     line <- attr(code, "srcref")[[step]][1]

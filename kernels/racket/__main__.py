@@ -1,7 +1,6 @@
-"""`python -m examc_kernels.racket CONNECTION_FILE [RACKET FOLDER]` puts the kernel on Jupyter's sockets."""
+"""`python -m examc_kernels.racket CONNECTION_FILE RACKET [FOLDER]` puts the kernel on Jupyter's sockets."""
 
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,9 +13,8 @@ from . import built
 
 
 def main() -> None:
-    connection, *given = sys.argv[1:]
-    racket = given[0] if given else shutil.which("racket") or sys.exit("Racket is not installed.")
-    folder = Path(given[1]) if given else built(racket, user_cache())
+    connection, racket, *given = sys.argv[1:]
+    folder = Path(given[0]) if given else built(racket, user_cache())
     # An interrupt is sent to the whole process group, and is Racket's to handle.
     signal.signal(signal.SIGINT, lambda *_: None)
     command = [racket, str(folder / "kernel.rkt")]

@@ -11,7 +11,13 @@
 (define missing (gensym))
 (define (value-of symbol) (namespace-variable-value symbol #f (λ () missing)))
 (define (defined? symbol) (not (eq? (value-of symbol) missing)))
-(define (defined-names) (filter defined? (namespace-mapped-symbols)))
+(define (defined-names) (filter own? (namespace-mapped-symbols)))
+
+;; A struct's name, or a procedure with keyword arguments, is bound as syntax.
+(define (own? symbol)
+  (or (defined? symbol)
+      (and (not (identifier-binding (namespace-symbol->identifier symbol)))
+           (with-handlers ([exn:fail? (λ (_) #f)]) (procedure? (eval symbol))))))
 
 ;; `list->set?` goes by `list_to_set`, `list_set` and `is_list_set`, among others.
 (define (python-names symbol)
@@ -23,7 +29,8 @@
     spelt))
 
 (define (spelling name)
-  (or (findf defined? (map string->symbol (list name (string-replace name "_" "-"))))
+  (define dashed (string-replace name "_" "-"))
+  (or (findf own? (map string->symbol (list name dashed (string-append dashed "?") (string-append dashed "!"))))
       (findf (λ (symbol) (member name (python-names symbol))) (sort (defined-names) symbol<?))))
 
 (define (evaluate-text text)
@@ -37,18 +44,10 @@
 
 (define (find-name name)
   (define symbol (spelling name))
-  (cond [symbol (hash-set! told name symbol) (value-of symbol)]
+  (cond [(equal? name "result_handler") (result-handler)]
+        [symbol (hash-set! told name symbol) (if (defined? symbol) (value-of symbol) (eval symbol))]
         [(equal? name "racket") evaluate-text]
-        ;; A struct's name, or a procedure with keyword arguments, is bound as syntax.
-        [(own-syntax name) => eval]
         [else (refuse "NameError" "name '~a' is not defined" name)]))
-
-(define (own-syntax name)
-  (for/first ([symbol (namespace-mapped-symbols)]
-              #:when (and (not (identifier-binding (namespace-symbol->identifier symbol)))
-                          (member name (cons (symbol->string symbol) (python-names symbol)))
-                          (with-handlers ([exn:fail? (λ (_) #f)]) (procedure? (eval symbol)))))
-    symbol))
 
 (define (find-field value name)
   (define accessor (spelling (string-append (string-replace (car (fields-of value)) "-" "_") "_" name)))
@@ -85,7 +84,8 @@
 (define (perform op arguments)
   (match (cons op arguments)
     [`("name" ,name) (find-name name)]
-    [`("names") (data (cons "tuple" (append-map (λ (s) (cons (symbol->string s) (python-names s))) (defined-names))))]
+    [`("names")
+     (data (cons "tuple" (append-map (λ (own) (cons (symbol->string own) (python-names own))) (defined-names))))]
     [`("assign" ,name ,value)
      (namespace-set-variable-value! (or (spelling name) (string->symbol (string-replace name "_" "-"))) value #t)]
     [`("unassign" ,name) (namespace-undefine-variable! (spelling name))]

@@ -25,7 +25,9 @@ def main() -> None:
             sandbox.restrain()
 
     with theirs:
-        subprocess.Popen([racket, str(folder / "template.rkt")], stdin=theirs, preexec_fn=before_start)
+        subprocess.Popen(
+            [racket, str(folder / "template.rkt")], stdin=theirs.fileno(), preexec_fn=before_start
+        )
     calls = sandbox.adoption(policy) if policy else {}
 
     def ask(order: dict[str, Any], *descriptors: int) -> int:

@@ -4,7 +4,12 @@
 
 (require racket/list racket/match racket/string rackunit "evaluator.rkt" "values.rkt"
          (only-in "scheme.rkt" new-problem))
-(provide run-tests-chunk)
+(provide run-tests-chunk result-handler)
+
+;; The last chunk's own, which only its scope can name.
+(define own values)
+(define (result-handler)
+  (with-handlers ([exn:fail:contract:variable? (λ (_) (eval (own 'result_handler)))]) (eval (own 'result-handler))))
 
 (define (describe failure)
   (define found (for/hasheq ([info (exn:test:check-stack failure)]) (values (check-info-name info) info)))
@@ -92,7 +97,7 @@
 
   ;; With a scope of its own, what the chunk imports and defines hides nothing of the student's for later cells.
   (define scope (make-syntax-introducer))
-  (define (own datum) (scope (namespace-syntax-introduce (datum->syntax #f datum))))
+  (set! own (λ (datum) (scope (namespace-syntax-introduce (datum->syntax #f datum)))))
   (eval #`(require #,(own 'rackunit)))
   (eval #`(define-values #,(map own '(run-tests test/gui evaluate-exercise))
             (values '#,run-tests '#,run-tests '#,evaluate-exercise)))

@@ -106,7 +106,7 @@ def _open_terminal(listener: int, key: int, caller: int, descriptor: int, flags:
         _closing(fcntl.ioctl(master, seccomp.OPEN_TERMINAL, os.O_RDWR | os.O_NOCTTY)) as terminal,
     ):
         order = bytearray(struct.pack("=QIIII", key, 0, terminal, 0, flags & os.O_CLOEXEC))
-        return fcntl.ioctl(listener, _ADD_DESCRIPTOR, order)
+        return int(fcntl.ioctl(listener, _ADD_DESCRIPTOR, order))
 
 
 def _borrow(caller: int, descriptor: int) -> int:
