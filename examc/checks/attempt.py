@@ -32,9 +32,9 @@ class Attempt:
 
 @dataclass
 class Context:
-    """One run of a check chunk. `solution()` gives the solution's kernel and `model()` how it ran, on first use.
+    """One run of a check chunk. `names` is its own namespace.
 
-    `names` is the chunk's own namespace.
+    `solution()` gives the solution's kernel and `model()` how it ran, on first use.
     """
 
     attempt: Attempt
@@ -47,7 +47,7 @@ class Context:
     praise: str = ""
 
     def is_fixed(self, text: str) -> bool:
-        """Whether the author wrote this out. A text that was computed may hold an input or an expected value."""
+        """Whether the author wrote this out. Computed text may hold an input or an expected value."""
         check = self.attempt.exercise.check
         return bool(check and text in _literals(check.source, check.language))
 

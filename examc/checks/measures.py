@@ -43,7 +43,13 @@ def _lints(source: str, rules: list[str]) -> int:
     from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
     # As a notebook's cell, so that magics are understood.
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": source}
+    cell: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+        "source": source,
+    }
     notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
     options = (
         "check --isolated --no-cache --ignore-noqa --exit-zero --output-format=json --stdin-filename=a.ipynb"

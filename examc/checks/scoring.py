@@ -83,8 +83,8 @@ def score(attempt: Attempt, verdicts: dict[Check, Verdict], context: Context) ->
 
 def _path_flags(attempt: Attempt) -> tuple[str, ...]:
     """An answer that worked on the student's own machine may fail here for that reason alone."""
-    exercise, syntax = attempt.exercise, syntax_of(attempt.paper.language)
-    if not syntax or not _QUOTED_PATH.search(attempt.source):
+    exercise = attempt.exercise
+    if not _QUOTED_PATH.search(attempt.source) or not (syntax := syntax_of(attempt.paper.language)):
         return ()
     from examc.checks.measures import absolute_paths
 

@@ -18,7 +18,7 @@ _COSTLY = ("Ex", *_COMMANDS)
 def keyboard(*lines: object) -> Iterator[None]:
     """Within this block, `input()` in the student's code returns these lines, and then raises EOFError."""
     typed, before = map(str, lines), builtins.input
-    builtins.input = lambda prompt="": next(typed)  # type: ignore[assignment]
+    builtins.input = lambda prompt="": next(typed)
     try:
         yield
     finally:

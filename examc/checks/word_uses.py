@@ -14,7 +14,7 @@ def starts_chains(tree: ast.Module) -> bool:
 
 
 def chain_words(tree: ast.Module, words: Collection[str], defined: frozenset[str]) -> set[str]:
-    """Those that stand only where a step can. If the exam defines the name too, that must be inside a chain."""
+    """Those that stand only where a step can: inside a chain, if the exam defines the name too."""
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
     feeding = _feeding(tree, parents, words)
     verdicts: dict[str, bool] = {}
@@ -73,7 +73,7 @@ def _in_chain(node: ast.AST, parents: dict[ast.AST, ast.AST], words: Collection[
 
 
 def is_command(tree: ast.Module, name: str, defined: frozenset[str]) -> bool:
-    """Whether every use is a call that stands alone and gives only names and keywords, as `record` is used."""
+    """Whether every use is a call that stands alone and gives only names and keywords, as for `record`."""
     calls = [
         node.value for node in ast.walk(tree) if isinstance(node, ast.Expr) and called(node.value) == name
     ]

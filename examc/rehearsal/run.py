@@ -196,7 +196,7 @@ def _reseeded(paper: Exam) -> Iterator[Trial]:
     def read(result: Result) -> Iterator[Finding]:
         for exercise, mark in _marks(paper, result):
             if mark.status != "correct" and exercise.check:
-                said = f"The check of `{mark.label}` depends on unseeded random numbers. With others, the solution"
+                said = f"The check of `{mark.label}` relies on unseeded randomness. Reseeded, the solution"
                 yield Finding("unstable", mark.label, exercise.check.place, f"{said} {_earns(mark)}")
 
     for seed in range(1, _REPEATS + 1):

@@ -81,6 +81,6 @@ def _root(context: Context, plan: Plan, converters: dict[str, Callable[[Any], An
 
 
 def _remark(steps: list[ast.Call]) -> str | None:
-    """An error fails every chain before it starts, so the author's words for that are taken from the chunk."""
+    """An error fails a chain before it starts, so the author's words for that are taken from the chunk."""
     arguments = (argument for step in steps for argument in (*step.args, *(k.value for k in step.keywords)))
     return next((str(a.value) for a in arguments if isinstance(a, ast.Constant) and a.value), None)

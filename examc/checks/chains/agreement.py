@@ -1,4 +1,4 @@
-"""Tries a function against the solution's on random inputs, and looks for a small one that tells them apart."""
+"""Tries a function against the solution's on random inputs, and finds a small one that tells them apart."""
 
 import io
 import random

@@ -63,7 +63,7 @@ def _signature(side: Side, expression: str, count: int) -> Signature | None:
 
 
 def _arguments(side: Side, call: ast.Call, signature: Signature | None, whole: bool) -> dict[Any, Side]:
-    """Each argument, under every key that `check_args` may ask for it by. Raises TypeError if they don't fit."""
+    """Each argument, under every key that `check_args` knows it by. Raises TypeError if they don't fit."""
 
     def at(node: ast.expr, name: str | None) -> Side:
         starred = {"expression": f"[{ast.unparse(node)}]"} if isinstance(node, ast.Starred) else {}

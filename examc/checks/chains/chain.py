@@ -68,7 +68,8 @@ def follow(test: Any, focus: Focus) -> Focus:
         for waiting in test._waiting:
             focus = waiting(focus) or focus
     elif isinstance(test, Chain):
-        raise AuthorFault("A chain inside another starts with `F()` or with a step, not with `Ex()`.")
+        if focus.optional:  # It has run and passed already, but had it failed, it would have ended the check.
+            raise AuthorFault("A chain inside another starts with `F()` or with a step, not with `Ex()`.")
     elif not callable(test) or not isinstance(result := test(Chain(focus)), Chain | None):
         raise AuthorFault(f"A {type(test).__name__} stands where a chain should.")
     elif result and not result._focus:

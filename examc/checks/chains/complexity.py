@@ -1,7 +1,7 @@
 """Judges how a function's cost grows.
 
-Cost is CPU time, as only time sees into built-ins. Three things make the verdict stable: each time is the least of
-many, the two sizes compared lie 64 times apart, and a failure must repeat on every one of several measurements.
+Cost is CPU time, as only time sees into built-ins. Three things make the verdict stable: each time is the
+least of many, the two sizes compared lie 64 times apart, and a failure must outlast several measurements.
 """
 
 import math
@@ -57,7 +57,9 @@ def _overgrowth(
         try:
             cost = float(side.kernel().request("cost", function, arguments, seconds))
         except (Exception, SystemExit) as error:
-            raise _Raised(size, error) if origin(error) else error from None
+            if not origin(error):
+                raise
+            raise _Raised(size, error) from None
         costs[size] = min(max(cost, 1e-9), costs.get(size, math.inf))
 
     made: dict[int, tuple[Any, ...]] = {}

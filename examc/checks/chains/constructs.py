@@ -172,7 +172,9 @@ def _list_picker(name: str, kind: str) -> Callable[..., Focus]:
             items = part_of(side, name)
             match [item for item in items if index in _caught(item)] if named else items[index:]:
                 case [ast.ExceptHandler(_, bound, body), *_]:
-                    return side.at(body, scopes=(*side.scopes, (bound,) if bound else ()))
+                    return side.at(
+                        body, parts={"body": body}, scopes=(*side.scopes, (bound,) if bound else ())
+                    )
                 case [ast.withitem(manager, target), *_]:
                     return side.at(manager, scopes=(*side.scopes[:-1], _bound(target)))
                 case [node, *_]:
@@ -201,7 +203,7 @@ def check_call(focus: Focus, callstr: str, argstr: str | None = None, expand_msg
             callee = _address(read(side.source)[0], node) or node.name
             prelude += () if _address(read(side.source)[0], node) else (ast.unparse(node),)
         call = authors_code("f" * callstr.startswith("(") + callstr)
-        stand_ins = [n for n in ast.walk(call) if isinstance(n, ast.Name) and n.id == "f"]
+        stand_ins: list[Any] = [n for n in ast.walk(call) if isinstance(n, ast.Name) and n.id == "f"]
         for name in stand_ins or [getattr(call, "func", None)]:
             if not isinstance(name, ast.Name):
                 raise AuthorFault(f"`check_call` takes a call such as `f(1, 2)`, not `{callstr}`.")

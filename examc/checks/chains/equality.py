@@ -13,8 +13,9 @@ from examc_kernels.python.suite.verdicts import AuthorFault
 from examc_kernels.wire.handles import UNKNOWN, ask, is_handle, origin, plain
 
 _RELATIVE, _SINGLE = 1e-9, 1e-5
-# Rounding leaves noise of about this size in place of 0. A number far smaller still, such as Planck's, is meant.
+# Rounding leaves noise of about this size in place of 0. A far smaller number, as Planck's, is meant.
 _NOISE, _MEANT = 1e-13, 1e-18
+UNCOMPARABLE = "Two functions can't be compared by value. Call them, with `check_call`."
 _ITEMS = 10_000
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
@@ -29,6 +30,11 @@ def same(got: Any, expected: Any, converters: Mapping[str, Callable[[Any], Any]]
     return _Comparison(converters or {}).same(got, expected)
 
 
+def converted(value: Any, converters: Mapping[str, Callable[[Any], Any]]) -> Any:
+    convert = converters.get(type_key(type(value)))
+    return convert(value) if convert else value
+
+
 class _Comparison:
     def __init__(self, converters: Mapping[str, Callable[[Any], Any]]) -> None:
         self._converters = converters
@@ -36,9 +42,9 @@ class _Comparison:
 
     def same(self, got: Any, expected: Any) -> bool:
         if self._converters:
-            expected = self._converted(expected)
+            expected = converted(expected, self._converters)
             try:
-                got = self._converted(got)
+                got = converted(got, self._converters)
             except Exception:  # noqa: BLE001  The converter coped with the expected value, so this one is wrong.
                 return False
         if type(got) is type(expected) and type(got) in (str, int, bool, bytes, type(None)):
@@ -55,10 +61,6 @@ class _Comparison:
         finally:
             del self._open[pair]
 
-    def _converted(self, value: Any) -> Any:
-        convert = self._converters.get(type_key(type(value)))
-        return convert(value) if convert else value
-
     def _each(self, got: Any, expected: Any) -> bool:
         return len(got) == len(expected) and all(map(self.same, got, expected))
 
@@ -69,6 +71,10 @@ class _Comparison:
             return self._arrays(got, expected)
         if isinstance(got, Number) and isinstance(expected, Number):
             return _close(got, expected)
+        if isinstance(expected, list):  # In R, one item is a vector too, and items may have names.
+            got, names = getattr(got, "vector", got), getattr(expected, "names", None)
+            if names and getattr(got, "names", None) not in (None, names):
+                return False
         for sequence in (list, tuple, deque):
             if isinstance(expected, sequence):
                 return isinstance(got, sequence) and self._each(got, expected)
@@ -117,13 +123,14 @@ class _Comparison:
             got = plain(got, expected) if is_handle(got) else got
             return got is not UNKNOWN and self._data(got, expected)
         kind = type(expected).__name__
-        if kind in ("function", "method") and getattr(expected, "__module__", "") == "__main__":
-            raise AuthorFault("Two functions can't be compared by value. Call them, with `check_call`.")
+        if kind == "function" and expected.__name__ == "<lambda>":
+            raise AuthorFault(UNCOMPARABLE)
         if not is_handle(got):
             return False
-        if _is_iterator(expected) or kind.endswith("dict_values"):
-            if (items := _items(expected)) is not None:
-                return (_is_iterator(got) or type(got).__name__ == kind) and self.same(_items(got), items)
+        if (_is_iterator(expected) or kind.endswith("dict_values")) and (
+            items := _items(expected)
+        ) is not None:
+            return (_is_iterator(got) or type(got).__name__ == kind) and self.same(_items(got), items)
         return type(got).__name__ == kind and self.same(_state(got), _state(expected))
 
 

@@ -1,6 +1,7 @@
 """Evaluates the focus in a fork of its kernel, so that later checks find everything as it was."""
 
 import ast
+import builtins
 import copy
 import re
 from collections.abc import Iterator
@@ -83,6 +84,12 @@ def is_plain_name(side: Side) -> bool:
 
 
 def read(side: Side) -> Outcome:
+    if (
+        side.node
+        and hasattr(builtins, side.expression)
+        and side.expression not in side.kernel().request("names")
+    ):
+        return Outcome()
     try:
         return Outcome((side.kernel().lookup(side.expression),))
     except NameError:

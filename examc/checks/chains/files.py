@@ -27,7 +27,7 @@ def _relative(path: object) -> PurePosixPath:
 
 @contextmanager
 def _opened(folder: Path, path: object) -> Iterator[int | None]:
-    """The grader isn't in the sandbox, so it follows no link that a student has made, and waits on no pipe."""
+    """The grader isn't in the sandbox, so it follows no link of a student's, and waits on no pipe."""
     with ExitStack() as stack:
         descriptor: int | None = None
         try:

@@ -25,11 +25,12 @@ class Script(NamedTuple):
 
 @dataclass(frozen=True)
 class Side:
-    """One program, narrowed. Its syntax is `node`, if it is Python, and `lines` are None until it is narrowed.
+    """One program. Its syntax is `node`, if it is Python, and `lines` are None until it is narrowed.
 
-    `expression` and then `keys` say what to evaluate, where that isn't `node`. `parts` are what the next step
-    can pick from. `scopes` are the variables that each enclosing construct binds, and `managers` the items of the
-    nearest `with`. `values` and `prelude` come before any evaluation. `path` is the file that it was read from.
+    `expression` and then `keys` say what to evaluate, where that isn't `node`. `parts` are what the next
+    step can pick from. `scopes` are the variables that each enclosing construct binds, and `managers` the
+    items of the nearest `with`. `values` and `prelude` come before any evaluation. `path` is the file that it
+    was read from, if any.
     """
 
     kernel: Callable[[], Subject]
@@ -58,7 +59,7 @@ class Side:
 
 
 class Stage(NamedTuple):
-    """One step of the way, as a noun or as the author's own sentence. `hint` names only what the student wrote."""
+    """One step of the way: a noun, or the author's sentence. `hint` names only what the student wrote."""
 
     text: str
     hint: str
@@ -69,7 +70,7 @@ class Stage(NamedTuple):
 class Focus:
     """`solution` is None, for the reason in `lack`, where it has nothing to match.
 
-    That is the author's fault at once, unless the step is `optional`: one of several ways, or one that must fail.
+    That is the author's fault at once, unless the step is `optional`: one of several, or one that must fail.
     """
 
     context: Context
@@ -155,7 +156,7 @@ class Focus:
         lines: Lines | None = None,
         **names: Any,
     ) -> NoReturn:
-        """`append` puts the way here before the message. If None, it does unless the message is the author's."""
+        """`append` puts the way here before the message. If None, only before a default one."""
         message, hint = default, hint or "This isn't right yet."
         if custom is not None:
             message, hint = filled(custom, names), custom if self._is_fixed(custom) else hint

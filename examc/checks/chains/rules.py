@@ -36,7 +36,7 @@ def _reached(names: Iterable[str], calls: Iterable[Use]) -> set[str]:
 
 
 def _focused(focus: Focus) -> Outline:
-    """The focus, with the student's own functions that it calls, wherever they wrote them. Those lack lines."""
+    """The focus, with the student's functions that it calls. Those from earlier cells are on line 0."""
     whole, side = focus.outline(), focus.student
     first, last = side.lines or (1, len(side.source) + 1)
     others = [whole]

@@ -11,7 +11,7 @@ _PLAIN, _ENCLOSED, _NESTED = range(3)
 
 
 def _ranked(root: ast.AST | None) -> list[tuple[int, ast.AST]]:
-    """Every node in source order: plain ones, then those in a header or a comprehension, then those in a block."""
+    """Nodes in source order: plain ones, then those in a header or comprehension, then those in a block."""
     found: list[tuple[int, ast.AST]] = []
     waiting = [(_PLAIN, root)] if root else []
     while waiting:
@@ -27,7 +27,7 @@ def _ranked(root: ast.AST | None) -> list[tuple[int, ast.AST]]:
 
 
 def searcher(focus: Focus, wanted: Callable[[Side, Any], bool], count: int) -> Callable[[Side], list[Any]]:
-    """Gives a side's wanted nodes. It looks in blocks only if the solution has fewer than `count` outside them."""
+    """Gives a side's wanted nodes, in blocks too if the solution has fewer than `count` outside them."""
     focus.needs_python()
 
     def search(side: Side, deep: bool) -> list[Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from examc.checks.chains.bindings import set_context, set_env
 from examc.checks.chains.chain import STEPS, step
-from examc.checks.chains.equality import difference, same, type_key
+from examc.checks.chains.equality import UNCOMPARABLE, converted, difference, same, type_key
 from examc.checks.chains.evaluation import Outcome, code_of, copied, evaluated, valued
 from examc.checks.chains.focus import Focus, Message, Side, filled
 from examc_kernels.python.suite.asserts import code, show
@@ -106,12 +106,16 @@ def agree(focus: Focus, got: Any, expected: Any, func: Comparer | None) -> bool:
     """Whether the values are equal, or the author's function says so."""
     if func is None:
         return same(got, expected, focus.converters)
-    try:
-        verdict = func(copied(got), copied(expected))
+
+    def ask(*values: Any) -> bool:
+        verdict = func(*(converted(copied(value), focus.converters) for value in values))
         return bool(verdict.all(axis=None) if hasattr(verdict, "all") else verdict)
+
+    try:
+        return ask(got, expected)
     except Exception as error:  # noqa: BLE001  Whose fault it is depends on the expected value.
         try:
-            func(copied(expected), copied(expected))
+            ask(expected, expected)
         except Exception:  # noqa: BLE001
             raise AuthorFault(f"Its `func` raised {type(error).__name__}: {error}") from None
         return False
@@ -153,6 +157,8 @@ def _comparing(kind: str) -> Callable[..., None]:
         override: Any = None,
     ) -> None:
         """`copy` is accepted so that existing chains run. The focus always runs on a copy."""
+        if kind == "output" and isinstance(override, str):
+            override = override.strip()
         focus = set_context(set_env(focus, **extra_env or {}), *context_vals or ())
         if pre_code:
             focus = focus.on_both(lambda side: replace(side, prelude=(*side.prelude, pre_code)))
@@ -173,6 +179,13 @@ def _comparing(kind: str) -> Callable[..., None]:
                 expected = _expected(
                     stack.enter_context(_outcome(focus.model, kind, expr_code, name)), kind, name
                 )
+            # Functions go by name, which here would be the same whatever the student wrote.
+            if (
+                type(expected).__name__ == "function"
+                and expected.__name__ == focus.student.expression
+                and not func
+            ):
+                raise AuthorFault(UNCOMPARABLE)
             outcome = stack.enter_context(_outcome(focus.student, kind, expr_code, name))
             names = {"name": name, "expr_code": expr_code, "test": kind, "sol_eval": expected}
             if outcome.error:

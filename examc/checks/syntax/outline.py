@@ -34,7 +34,7 @@ class Syntax(Protocol):
     """One language's reader. A module with these two functions will do."""
 
     def outline(self, source: str, earlier: tuple[str, ...] = ()) -> Outline:
-        """`earlier` are the cells that ran before, for their aliases. Raises SyntaxError if it can't be read."""
+        """`earlier` are the cells that ran before, for their aliases. May raise SyntaxError."""
 
     def fits(self, source: str, template: str) -> bool:
         """Whether the source holds the template, where `___` is any one expression and `...` any run of them.

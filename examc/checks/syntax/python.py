@@ -26,8 +26,8 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SIGNS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
     ast.MatMult: "@", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.LShift: "<<", ast.RShift: ">>",
-    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.NamedExpr: ":=",
-    ast.Match: "match", ast.Slice: "slice", ast.JoinedStr: "f-string",
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+    ast.NamedExpr: ":=", ast.Match: "match", ast.Slice: "slice", ast.JoinedStr: "f-string",
     **dict.fromkeys(_COMPREHENSIONS, "comprehension"),
 }  # fmt: skip
 _BY_STRING = {"getattr": 1, "__import__": 0, "import_module": 0, "methodcaller": 0}
@@ -156,11 +156,9 @@ class _Reader:
                 )
                 self.calls += [Use(name, line, within) for name in passed if name in self._defined - local]
                 position = _BY_STRING.get(dotted(function).rpartition(".")[2], len(arguments))
-                for text in (
-                    getattr(argument, "value", None) for argument in arguments[position : position + 1]
-                ):
-                    if isinstance(text, str):
-                        self.mention(text, line, within)
+                for argument in arguments[position : position + 1]:
+                    if isinstance(argument, ast.Constant):
+                        self.mention(str(argument.value), line, within)
 
 
 def _targets(node: ast.stmt) -> set[str]:

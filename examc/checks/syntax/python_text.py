@@ -2,6 +2,7 @@
 
 import ast
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from examc.checks.exam_names import parse_cell
@@ -39,10 +40,8 @@ def read(source: str) -> tuple[ast.Module, str]:
     for text in (untimed, flush, _UNMARKED.sub("pass", flush)):
         if tree := parse_cell(text):
             return tree, text
-    try:
+    with suppress(ValueError, RecursionError, MemoryError):
         ast.parse(source)
-    except (ValueError, RecursionError, MemoryError):
-        pass
     raise SyntaxError("it is nested too deep, or isn't text")
 
 

@@ -1,4 +1,4 @@
-"""Measures the least CPU time that one call takes. A busy machine can only add to a time, never take from it."""
+"""Measures the least CPU time that one call takes. A busy machine can only add to a time."""
 
 import copy
 import gc
@@ -46,7 +46,7 @@ def _least(function: Any, arguments: tuple[Any, ...], end: float) -> float:
     given = fresh()
     before = _pickled(given)
     least = timed(given, 1)
-    # Copying would push a large input out of the cache, and make a search that touches little of it look slow.
+    # Copying would push a large input out of the cache, and make a binary search look slow.
     reusable = before is not None and _pickled(given) == before
     while True:
         if least > _BATCH and process_time() > end:
