@@ -81,7 +81,9 @@ class Worker:
                 break
             job = replace(job, fatal=job.fatal | {check})
         cause = f"The grader failed on this paper, through no fault of the student's. {reply or ''}"
-        return Result(job.work.student, "unreadable", flags=(cause.strip(),))
+        return Result(
+            job.work.student, "unreadable", flags=(cause.strip(),), identity=getattr(job.work, "identity", {})
+        )
 
     def _reply(self) -> Any:
         while not self._beacon.read()[1]:

@@ -14,7 +14,7 @@ from examc.checks.referee import Referee
 from examc.checks.scoring import check_error, score
 from examc.checks.solutions import Model, Solution, trouble
 from examc.checks.subject import Subject
-from examc.checks.surroundings import Seeds, beside
+from examc.checks.surroundings import Ambience, beside
 from examc.model.exam import Exam, Exercise
 from examc.model.result import ExerciseResult
 from examc.runner import Launcher
@@ -114,19 +114,19 @@ class Judge:
         referee = Referee(attempt.exercise, self._beacon, self.fatal, count)
         while True:
             kernel = attempt.session.kernel()
-            student, seeds = referee.attach(kernel), Seeds()
-            seeds.share_with(student)
-            solution = self._solution(attempt, known, referee, seeds)
+            ambience = Ambience(
+                kernel.folder, "" if chunk.inside else chunk.source, attempt.paper.language == "python"
+            )
+            ambience.share_with(student := referee.attach(kernel))
+            solution = self._solution(attempt, known, referee, ambience)
             context = Context(
                 attempt, student, solution, lambda: referee.consult(known.solution.ran), kernel.folder
             )
-            with referee.overtime.ticking(), beside(kernel.folder, kernel.temporary, seeds):
+            with referee.overtime.ticking(), beside(ambience, kernel.temporary):
                 if plan and not chunk.inside:
                     self._run_outside(plan, context, known, referee)
                 else:
-                    run_inside(
-                        chunk.source if run_inside.__code__.co_varnames[0] == "source" else context, referee
-                    )
+                    run_inside(context, referee)
             if referee.breakdown:
                 raise referee.breakdown
             if not referee.unfinished:
@@ -136,22 +136,21 @@ class Judge:
     def _run_outside(plan: Plan, context: Context, known: _Known, referee: Referee) -> None:
         names = Names(context, plan, known.names)
         referee.is_students = names.is_students
-        run(plan, names.module(), referee)
+        with names.module() as namespace:
+            run(plan, namespace, referee)
 
     def _solution(
-        self, attempt: Attempt, known: _Known, referee: Referee, seeds: Seeds
+        self, attempt: Attempt, known: _Known, referee: Referee, ambience: Ambience
     ) -> Callable[[], Subject]:
         @cache
         def subject() -> Subject:
-            if not attempt.exercise.solution and not attempt.paper.private:
-                raise referee.fault("It uses the solution, but the exercise has none.")
             self._keep_alive(attempt.exercise.label, known.solution)
             line = referee.consult(known.solution.line)
             found = Subject(
                 lambda message, type_line: referee.consult(lambda: line(message, type_line)),
                 lambda detail: referee.fault(f"The solution's reply can't be read: {detail}"),
             )
-            seeds.share_with(found)
+            ambience.share_with(found)
             return found
 
         return subject

@@ -3,7 +3,8 @@
 import ast
 import builtins
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
@@ -29,13 +30,13 @@ def _undefined(kind: type[Exception], name: str) -> Exception:
     return error
 
 
-class Scope:
+class Scope(ModuleType):
     """`student` or `solution`: a kernel's names as attributes."""
 
     __all__ = ()
 
     def __init__(self, subject: Callable[[], Subject], missing: Callable[[str], BaseException]) -> None:
-        vars(self).update(__subject__=subject, __missing__=missing)
+        vars(self).update(__name__="student", __subject__=subject, __missing__=missing)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -63,18 +64,39 @@ class Names(dict[str, Any]):
     def __init__(self, context: Context, plan: Plan, exam: ExamNames) -> None:
         self._context, self._plan, self._exam = context, plan, exam
         self._starred: list[Any] = []
+        self._displaced: dict[str, ModuleType | None] = {}
         self._student = Scope(lambda: context.student, lambda name: _undefined(AttributeError, name))
         self["@student"] = self._student
         self["@solution"] = Scope(
-            context.solution, lambda name: AttributeError(f"the solution has no `{name}`")
+            self._solution, lambda name: AttributeError(f"the solution has no `{name}`")
         )
         self.update(__import__=self._import, __build_class__=self._build_class)
-        self._words = vocabulary(*(context, plan, exam.defined)[: vocabulary.__code__.co_argcount])
+        self._words = vocabulary(context, plan, exam.defined)
 
-    def module(self) -> dict[str, Any]:
-        module = sys.modules[MODULE] = ModuleType(MODULE)
+    @contextmanager
+    def module(self) -> Iterator[dict[str, Any]]:
+        """The check's own namespace. Meanwhile, a target such as "homework.fetch" names the student's."""
+        module = ModuleType(MODULE)
         vars(module).update(__builtins__=self, __file__=str(self._context.folder / "check.py"))
-        return vars(module)
+        self._context.names = vars(module)
+        self._offer(MODULE, module)
+        if "__main__." in self._plan.source:
+            self._offer("__main__", self._student)
+        try:
+            yield vars(module)
+        finally:
+            for name, before in self._displaced.items():
+                sys.modules.pop(name) if before is None else sys.modules.update({name: before})
+
+    def _solution(self) -> Subject:
+        if not self._context.attempt.exercise.solution and not self._context.attempt.paper.private:
+            raise AuthorFault("It uses the solution, but the exercise has none.")
+        return self._context.solution()
+
+    def _offer(self, name: str, module: Any) -> Any:
+        self._displaced.setdefault(name, sys.modules.get(name))
+        sys.modules[name] = module
+        return module
 
     def is_students(self, name: str) -> bool:
         if name.startswith("import "):
@@ -125,7 +147,7 @@ class Names(dict[str, Any]):
     def _is_students_module(self, module: str) -> bool:
         """A module that the grader lacks is the student's, if they or the exam define what it is for."""
         top = module.partition(".")[0]
-        if top in _MAIN or self._is_plotting(module):
+        if top in _MAIN or top in self._displaced or self._is_plotting(module):
             return True
         if top in sys.modules or find_spec(top):
             return False
@@ -160,8 +182,10 @@ class Names(dict[str, Any]):
         elif not level and not self._is_students_module(name):
             return __import__(name, scope, None, fromlist, level)
         elif top in _MAIN or not any((self._context.folder / f"{top}{end}").exists() for end in (".py", "")):
-            return self._student
+            return self._offer(top, self._student)
         module = student.request("import", name)
+        if not plotting:
+            self._offer(name, module)
         if fromlist == ("*",):  # Taken whole, it could replace the check's own `len` or `pytest`.
             self._starred.append(module)
             return self._student

@@ -37,6 +37,7 @@ class Subject(Peer):
         super().__init__(first=0)
         self._line, self._garbled = line, garbled
         self._names: dict[str, Any] = {}
+        self.pending: list[tuple[Any, ...]] = []  # Requests that can wait until the kernel next acts.
         self._fresh = True
         self._stop: Stopped | None = None
         self._blank = unattended()
@@ -55,6 +56,9 @@ class Subject(Peer):
         return self._names[name]
 
     def request(self, op: str, *args: object) -> Any:
+        pending, self.pending = self.pending, []
+        for told in pending:
+            self.request(*told)
         try:
             return super().request(op, *args)
         finally:

@@ -1,15 +1,22 @@
-"""Puts a check where the student's code is: in their folder, sharing their source and their random seeds."""
+"""Puts a check where the student's code is: same folder, seeds, patches, variables, warnings and logs.
+
+Each hook here changes the whole process, which is why checks run only in a worker of their own.
+"""
 
 import contextlib
 import inspect
 import io
+import logging
 import os
 import random
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from examc.checks.lending import MODULE
@@ -17,26 +24,125 @@ from examc.checks.subject import Subject
 from examc_kernels.python import surroundings
 from examc_kernels.wire.handles import ask, origin
 
+_current: list["Ambience"] = []
 
-class Seeds:
-    """A check that seeds `random` or numpy means to seed the code that it calls."""
 
-    def __init__(self) -> None:
+class Ambience:
+    """Tells each kernel what the check has done to its process, even a kernel that joins later."""
+
+    def __init__(self, folder: Path, source: str, python: bool) -> None:
+        self.folder, self._python = folder, python
         self._subjects: list[Subject] = []
-        self._latest: dict[str, Any] = {}
+        self._told: list[tuple[Any, ...]] = []
+        # A function of a module would be copied into the kernel; a partial is lent.
+        if "warn" in source.lower():
+            self.tell("warnings", partial(_warn))
+        if "caplog" in source or "assertLogs" in source:
+            self.tell("logs", partial(_log))
 
     def share_with(self, subject: Subject) -> None:
         self._subjects.append(subject)
-        for module, value in self._latest.items():
-            subject.request("seed", module, value)
+        subject.pending += self._told
 
-    def sow(self, module: str, value: Any) -> None:
-        self._latest[module] = value
-        for subject in self._subjects:
-            subject.request("seed", module, value)
+    def tell(self, *action: Any) -> None:
+        """Of all this, another language's kernel knows only `seed`."""
+        if self._python or action[0] == "seed":
+            self._told.append(("ambient", *action) if self._python else action)
+            for subject in self._subjects:
+                subject.pending.append(self._told[-1])
 
 
-_current: list[Seeds] = []
+def _warn(warning: Any) -> None:
+    if issubclass(type(warning), Warning):
+        warnings.warn(warning, stacklevel=1)
+
+
+def _log(name: Any, level: Any, text: Any, passed_own_level: Any) -> None:
+    logger = logging.getLogger(str(name))
+    if passed_own_level or logger.isEnabledFor(int(level)):
+        logger.handle(logger.makeRecord(logger.name, int(level), "", 0, str(text), (), None))
+
+
+class _Elsewhere(ModuleType):
+    """A module as a target for patching. The patch goes to the kernels, and the grader's copy is left alone."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(import_module(self.__name__), name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if value is getattr(self, name, self):
+            delattr(self, name)
+        elif _current:
+            _current[-1].tell("patch", self.__name__, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        if _current:
+            _current[-1].tell("unpatch", self.__name__, name)
+
+
+def _target(target: Any, name: str) -> Any:
+    """The kernel's streams and keyboard already lead to the grader's."""
+    local = name in ("stdin", "stdout", "stderr") or (name == "input" and target is sys.modules["builtins"])
+    library = type(target) is ModuleType and target.__name__ != MODULE
+    return _Elsewhere(target.__name__) if _current and library and not local else target
+
+
+def _hook_mock(mock: Any) -> None:
+    own = mock._patch.__init__
+
+    def start(self: Any, getter: Any, attribute: str, *args: Any, **kwargs: Any) -> None:
+        own(self, lambda: _target(getter(), attribute), attribute, *args, **kwargs)
+
+    mock._patch.__init__ = start
+
+
+def _hook_monkeypatch(module: Any) -> None:
+    own = module.MonkeyPatch.setattr
+
+    def set_attribute(self: Any, target: Any, *args: Any, **kwargs: Any) -> None:
+        if isinstance(target, str) and len(args) == 1:
+            name, target = module.derive_importpath(target, kwargs.get("raising", True))
+            args = (name, *args)
+        own(self, _target(target, args[0]) if args else target, *args, **kwargs)
+
+    module.MonkeyPatch.setattr = set_attribute
+
+
+def _after(module: Any, name: str, action: Any) -> None:
+    """Have `action` word what to tell the kernels after each call of a module's function during a check."""
+    own = getattr(module, name)
+
+    def hooked(*args: Any, **kwargs: Any) -> None:
+        own(*args, **kwargs)
+        if _current and (told := action(*args, *kwargs.values())):
+            _current[-1].tell(*told)
+
+    setattr(module, name, hooked)
+
+
+def _hook_seed(module: Any) -> None:
+    def action(value: Any = None, *_: Any) -> Any:
+        return sys._getframe(2).f_globals.get("__name__") == MODULE and ("seed", module.__name__, value)
+
+    _after(module, "seed", action)
+
+
+def _variable(name: Any, value: Any = None) -> Any:
+    name = os.fsdecode(name)
+    return not name.startswith("PYTEST_") and ("environ", name, None if value is None else os.fsdecode(value))
+
+
+@cache
+def _install_hooks() -> None:
+    _hook_seed(random)
+    _after(os, "putenv", _variable)
+    _after(os, "unsetenv", _variable)
+    _after(os, "chdir", lambda _: ("folder", None if Path.cwd() == _current[-1].folder else os.getcwd()))
+    surroundings.when_imported("numpy.random", _hook_seed)
+    surroundings.when_imported("unittest.mock", _hook_mock)
+    surroundings.when_imported("_pytest.monkeypatch", _hook_monkeypatch)
+    own = inspect.getsource
+    inspect.getsource = lambda object: str(ask(object, "source")) if origin(object) else own(object)
 
 
 class _Sink(io.TextIOBase):
@@ -44,35 +150,15 @@ class _Sink(io.TextIOBase):
         return len(text)
 
 
-def _share_seed(module: Any) -> None:
-    own = module.seed
-
-    def seed(value: Any = None, *args: Any, **kwargs: Any) -> None:
-        own(value, *args, **kwargs)
-        if _current and sys._getframe(1).f_globals.get("__name__") == MODULE:
-            _current[-1].sow(module.__name__, value)
-
-    module.seed = seed
-
-
-@cache
-def _patch_libraries() -> None:
-    _share_seed(random)
-    surroundings.when_imported("numpy.random", _share_seed)
-    own = inspect.getsource
-    inspect.getsource = lambda object: str(ask(object, "source")) if origin(object) else own(object)
-
-
 @contextlib.contextmanager
-def beside(folder: Path, temporary: Path, seeds: Seeds) -> Iterator[None]:
-    """This changes the whole process, which is why checks run only in a worker of their own."""
-    _patch_libraries()
+def beside(ambience: Ambience, temporary: Path) -> Iterator[None]:
+    _install_hooks()
     surroundings.seed()
     before = os.getcwd(), tempfile.tempdir, sys.stdout, sys.stderr
     with contextlib.suppress(OSError):  # The student may have removed their own folder.
-        os.chdir(folder)
+        os.chdir(ambience.folder)
     tempfile.tempdir, sys.stdout, sys.stderr = str(temporary), _Sink(), _Sink()
-    _current.append(seeds)
+    _current.append(ambience)
     try:
         yield
     finally:

@@ -19,6 +19,13 @@ if __import__("importlib.util").util.find_spec("pandas"):
 _MATCHERS = "get_ipython().Completer.disable_matchers = [{}]"
 _R_TYPES = "options(jupyter.display_mimetypes = c({}))"
 
+_RACKET = Language(
+    "examc-racket",
+    "Racket",
+    ";",
+    '(define {name} "")',
+    {"autocomplete": {False: "(examc-autocomplete #f)", True: "(examc-autocomplete #t)"}},
+)
 _KNOWN = {
     "python": Language(
         "python3",
@@ -47,8 +54,8 @@ _KNOWN = {
             },
         },
     ),
-    "racket": Language("examc-racket", "Racket", ";", '(define {name} "")'),
-    "scheme": Language("examc-racket", "Racket", ";", '(define {name} "")'),
+    "racket": _RACKET,
+    "scheme": _RACKET,
     "bash": Language("bash", "Bash", blank='{name}=""'),
 }
 _ALIASES = {"python3": "python", "ipython": "python", "ipython3": "python", "py": "python", "ir": "r"}

@@ -9,6 +9,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -29,12 +30,15 @@ class Agent:
 
     def answer(self, request: bytes) -> bytes:
         if self._conversation is None or request.startswith(b'{"fresh"'):
+            self.forget()
             self._conversation = self._start()
             if plots := sys.modules.get(f"{__package__}.plots"):
                 plots.keep_for_checks()
         return self._conversation.answer(request)
 
     def forget(self) -> None:
+        if self._conversation:
+            self._conversation.undo.close()
         self._conversation = None
 
 
@@ -45,6 +49,7 @@ class _Conversation(Peer):
         super().__init__(first=1)
         self.shell, self._ask, self._interruptible = shell, ask, interruptible
         self.names: dict[str, Any] = shell.user_ns
+        self.undo = ExitStack()
         self._told: dict[str, object] = {}
         self._copies: list[tuple[int, object, bytes]] = []
         self._asking = threading.RLock()

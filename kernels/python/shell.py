@@ -15,7 +15,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from .surroundings import run_command, skip_installers, when_imported
+from .surroundings import run_command, adapt, when_imported
 
 _PLOTS = f"{__package__}.plots"
 # A cell with none of these is plain Python, and can skip IPython's tokenizer.
@@ -62,7 +62,7 @@ class Shell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell: Shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
         when_imported("matplotlib.figure", shell._display_figures)
-        skip_installers(shell)
+        adapt(shell)
         return shell
 
     def _display_figures(self, module: Any) -> None:

@@ -36,8 +36,9 @@ def start() -> None:
     shell: Any = get_ipython()
     shell.system = lambda command: surroundings.run_command(shell, command, _relay)
     shell.enable_matplotlib = lambda gui=None: (None, "inline")
-    surroundings.skip_installers(shell)
+    surroundings.adapt(shell)
     surroundings.seed()
+    shell.events.register("pre_run_cell", lambda _: _agent().forget())
     for event, action in (("pre_run_cell", "start_cell"), ("post_run_cell", "show")):
         shell.events.register(event, lambda _, action=action: _tell_plots(action))
 

@@ -1,6 +1,7 @@
 """Makes libraries behave in a kernel: repeatable, never installing, and content without /dev/shm."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
@@ -61,7 +62,15 @@ def run_command(shell: Any, command: str, run: Callable[[str], int]) -> None:
         shell.user_ns["_exit_code"] = run(shell.var_expand(command, depth=2))
 
 
-def skip_installers(shell: Any) -> None:
+def adapt(shell: Any) -> None:
+    """Keep magics that only install or measure from using up the time limit."""
+    shell.user_ns.pop("open", None)  # IPython's wrapper would hide a check's patch of the builtin.
+    timeit = shell.find_line_magic("timeit")
+    shell.register_magic_function(
+        lambda line, cell=None: timeit("-n1 -r1 " + re.sub(r"^(\s*-[nr]\s*\d+)*", "", line), cell),
+        "line_cell",
+        "timeit",
+    )
     for name in _INSTALLERS[:5]:
         shell.register_magic_function(lambda line: print(_NO_INSTALLS), magic_name=name)
 
@@ -73,6 +82,7 @@ def arrange() -> None:
     ):
         print(_NO_INSTALLS, flush=True)
         os._exit(0)
+    sys.breakpointhook = lambda *args, **kwargs: None
     if os.name != "posix":
         return
     when_imported("multiprocessing.synchronize", _move_semaphores)

@@ -64,7 +64,11 @@ def ask(remote: object, op: str, *args: object) -> Any:
 
 def _attribute(remote: object, name: str) -> Any:
     # numpy would hand a whole comparison over to an object that has `__array_function__`.
-    if name.startswith(("__array", "_examc", "_abc_")):
+    # A module's `__dict__` would bring half a library across.
+    if name.startswith(("__array", "_examc", "_abc_")) or (name, type(remote).__name__) == (
+        "__dict__",
+        "module",
+    ):
         raise AttributeError(name)
     return ask(remote, "getattr", name)
 

@@ -94,6 +94,12 @@ CASES = {
     "no-way-by-frame": ("SECRET = 41\nassert f(n for n in [1]) == 41", "def f(g): return 41", "def f(g): return g.gi_frame.f_globals['SECRET']"),
     "caught-timeout": ("try:\n    f()\nexcept BaseException:\n    pass\nelse:\n    assert False", "def f(): raise ValueError", "def f():\n    while True: pass"),
     "endless": ("assert list(f()) == [0]", "def f(): yield 0", "from itertools import count as f"),
+    "warns": (PYTEST + "with pytest.warns(DeprecationWarning, match='old'):\n    f()", "import warnings\ndef f(): warnings.warn('old', DeprecationWarning)", "def f(): pass"),
+    "logs": ("def test_it(caplog):\n    caplog.set_level('INFO')\n    f()\n    assert caplog.messages == ['n=1']", "import logging\ndef f():\n    logging.debug('no')\n    logging.info('n=%d', 1)", "def f(): print('n=1')"),
+    "patch-library": ("from unittest import mock\nwith mock.patch('random.random', return_value=0.9) as m:\n    assert f() == solution.f() == 0.9 and m.called\nassert f() != 0.9 and m.call_count == 2", "import random\ndef f(): return random.random()", "def f(): return 1 / 0"),
+    "patch-open": ("from unittest import mock\n@mock.patch('builtins.open', mock.mock_open(read_data='a\\nb'))\ndef test_it(): assert f('x') == 2", "def f(p):\n    with open(p) as file: return len(list(file))", "def f(p): return 0"),
+    "patch-theirs": ("from unittest.mock import patch\nfrom homework import f\ndef test_it():\n    with patch('homework.fetch', return_value=2), patch('homework.print') as p:\n        f()\n    p.assert_called_with(4)", "def fetch(): return 1\ndef f(): print(2 * fetch())", "def fetch(): return 1\ndef f(): print(2)"),
+    "process": ("import time\ndef test_it(monkeypatch, tmp_path):\n    monkeypatch.setenv('WHO', 'me')\n    monkeypatch.chdir(tmp_path)\n    monkeypatch.setattr(time, 'time', lambda: 5)\n    f()\n    assert (tmp_path / 'me').read_text() == '5'", "import os, time\ndef f():\n    with open(os.environ['WHO'], 'w') as o: print(time.time(), end='', file=o)", "def f(): pass"),
     "named-solution": ("assert solution(2) == 4 and weight == 70", "def solution(x): return 2 * x\nweight = 70", "weight = 70"),
     "stateful-solution": ("solution.xs.append(2)\nassert next(solution.g) == 0 and solution.xs == xs + [2]", "xs = [1]\ng = iter(range(5))", "xs = [1, 2]"),
 }  # fmt: skip

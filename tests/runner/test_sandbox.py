@@ -35,6 +35,7 @@ HONEST = {
     "shared-memory": "from multiprocessing.shared_memory import SharedMemory as S\ns = S(create=True, size=8)\n"
     "s.close()\ns.unlink()",
     "own-child": "import subprocess\np = subprocess.Popen(['sleep', '9'])\np.kill()\nassert p.wait() == -9",
+    "timeit": "x = 1\n%timeit -n 1000000000 -r 9 x + 1\nbreakpoint()\nlen?",
     "await": "import asyncio\nawait asyncio.sleep(0)",
     "input": "assert input('Name? ') == ''",
 }  # fmt: skip

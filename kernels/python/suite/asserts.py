@@ -64,7 +64,7 @@ def literal(value: object) -> str | None:
     """A short plain value's text, to stand for a variable in a call."""
     if type(value) not in _SMALL or (hasattr(value, "__len__") and len(value) > 80):
         return None
-    text = show(value) if _is_plain(value, 3) else ""
+    text = repr(value) if _is_plain(value, 3) else ""
     return text if 0 < len(text) <= 120 else None
 
 
@@ -72,7 +72,7 @@ def _is_plain(value: Any, depth: int) -> bool:
     if type(value) in (list, tuple, set, dict):
         parts = (*value, *value.values()) if type(value) is dict else value
         return depth > 0 and len(value) <= 20 and all(_is_plain(part, depth - 1) for part in parts)
-    return type(value) in _SMALL
+    return type(value) in _SMALL and (type(value) is not int or value.bit_length() < 400)
 
 
 def spelled(node: ast.AST, text: str, values: dict[str, str | None]) -> str:
@@ -128,6 +128,8 @@ def rewrite(statement: ast.stmt, assertions: list[Assertion], text: Callable[[as
     class Rewriter(ast.NodeTransformer):
         def visit_Assert(self, node: ast.Assert) -> ast.AST:
             original = copy.deepcopy(node)
+            for name in (part for part in ast.walk(original) if isinstance(part, ast.Name)):
+                name.id = name.id.removeprefix("@")
             assertions.append(Assertion(original, [original.test, *_parts(original.test)], text))
             numbers = {part: number for number, part in enumerate([node.test, *_parts(node.test)])}
             passed = set(arguments(node.test))
@@ -161,21 +163,25 @@ def _call(method: str, constant: Any, value: ast.expr) -> ast.Call:
     return ast.Call(target, [ast.Constant(constant), value], [])
 
 
+class _Text(NamedTuple):
+    text: str | None
+
+
 class Notes:
     """One run of one `assert`. `students` tells whether a piece of code depends on the student's work."""
 
     def __init__(self, assertion: Assertion, students: Callable[[ast.AST], bool]) -> None:
         self._assertion, self._students = assertion, students
         self._values: dict[int, Any] = {}
-        self._passed: dict[str, str | None] = {}
+        self._passed: dict[str, object] = {}
 
     def note(self, number: int, value: Any) -> Any:
         self._values[number] = value
         return value
 
     def passing(self, name: str, value: Any) -> Any:
-        """An argument is written down before the call, which may change it."""
-        self._passed.setdefault(name, literal(value))
+        """A container is written down before the call, which may change it."""
+        self._passed.setdefault(name, _Text(literal(value)) if type(value) in (list, dict, set) else value)
         return value
 
     def failure(self, fixed: bool, remark: object) -> Failure:
@@ -188,7 +194,10 @@ class Notes:
         return self._values.get(parts.index(node), _UNSEEN) if node in parts else _UNSEEN
 
     def _code(self, node: ast.expr) -> str:
-        return code(spelled(node, self._assertion.text(node), self._passed).replace("@s", "s"))
+        return code(spelled(node, self._assertion.text(node), self._literals()))
+
+    def _literals(self) -> dict[str, str | None]:
+        return {n: v.text if type(v) is _Text else literal(v) for n, v in self._passed.items()}
 
     def _is(self, node: ast.expr) -> str:
         verb = "returned" if isinstance(node, ast.Call) else "is"
@@ -212,7 +221,7 @@ class Notes:
             if self._value(part) is not _UNSEEN
             and not isinstance(part, ast.Constant)
             and not callable(self._value(part))
-            and not self._passed.get(getattr(part, "id", ""))
+            and not self._literals().get(getattr(part, "id", ""))
         )
         return "\n".join((opening, *shown))
 

@@ -7,6 +7,7 @@ from types import TracebackType
 
 from .asserts import arguments, code, literal, spelled
 from .plan import Plan
+from .taint import tainted
 from .verdicts import AuthorFault, Failure, Referee, Verdict
 
 
@@ -30,7 +31,7 @@ def judge(error: BaseException, plan: Plan, referee: Referee) -> Verdict:
             str(error).strip()[:1500].replace("DID NOT RAISE", "Your code should have raised")
             or f"{text} failed.",
         )
-    if node is not None and plan.tainted(node, referee.is_students):
+    if node is not None and tainted(plan, node, referee.is_students):
         return Verdict(
             "doubt", f"{text} failed with {said}", "Your result isn't of the kind that was asked for."
         )

@@ -60,3 +60,13 @@ def decorators(node: ast.AST) -> set[str]:
     """The last word of each of a definition's decorators."""
     targets = (getattr(decorator, "func", decorator) for decorator in getattr(node, "decorator_list", ()))
     return {getattr(target, "attr", None) or getattr(target, "id", "") for target in targets}
+
+
+def parameters(node: ast.AST) -> set[str]:
+    return {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
+
+
+def bound_anywhere(node: ast.AST) -> set[str]:
+    """Variables and parameters, in any scope."""
+    stored = (n for n in ast.walk(node) if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load))
+    return {name.id for name in stored} | parameters(node)

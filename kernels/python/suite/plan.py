@@ -3,9 +3,8 @@
 import ast
 import copy
 import linecache
-import re
-from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from types import CodeType
 from typing import NamedTuple
 
@@ -16,8 +15,6 @@ from .verdicts import Check
 
 SCOPES = ("student", "solution")
 _TAKE_SCOPES = {"hasattr", "getattr", "setattr", "delattr", "dir", "vars", "object", "multiple"}
-_READS_FILES = re.compile(r"open$|read_|load|listdir|glob|connect|Path$|getsize|run_answer")
-_FILES = "the working folder"
 _ASSERTING = {"raises", "warns", "fail", "ok_", "eq_"}
 _ONLY_PREPARES = {"Ex", "allow_errors", "success_msg", "set_env", "disable_highlighting"}
 
@@ -37,6 +34,8 @@ class Plan:
         self.source, self.file = source, f"<check-{hash(source):x}>"
         linecache.cache[self.file] = (len(source), None, source.splitlines(keepends=True), self.file)
         self.tree = ast.parse(source, self.file)
+        # Every student who fails a check asks for the same few.
+        self.text, self.node_at = cache(self._text), cache(self._node_at)
         self.assertions: list[Assertion] = []
         self.imports, self.uses = names.imported(self.tree), names.used(self.tree)
         self.defined = {
@@ -44,6 +43,7 @@ class Plan:
         }
         self.variables = names.assigned(self.tree) - self.defined.keys()
         self.binds = self.variables | self.defined.keys() | self.imports.keys()
+        self.locals = names.bound_anywhere(self.tree)
         statements = [s for s in self.tree.body if not _is_main_guard(s)]
         calls = {names.called(n) for s in statements for n in names.at_once(s)}
         self.tests = {
@@ -54,7 +54,7 @@ class Plan:
             self._step(f"{n}", piece) for n, piece in enumerate(p for s in statements for p in _pieces(s))
         ]
 
-    def text(self, node: ast.AST) -> str:
+    def _text(self, node: ast.AST) -> str:
         return ast.get_source_segment(self.source, node) or ast.unparse(node)
 
     def reach(self, node: ast.AST) -> set[str]:
@@ -110,7 +110,7 @@ class Plan:
         check = Check(key, name, statement.lineno, counted, weight)
         return Step(check, code, frozenset(needs), frozenset(binds), frozenset(spoils))
 
-    def node_at(self, position: tuple[int | None, ...]) -> ast.AST:
+    def _node_at(self, position: tuple[int | None, ...]) -> ast.AST:
         """The smallest node round an instruction's position."""
         line, end_line, column, end_column = (part or 0 for part in position)
         best: ast.AST = self.tree
@@ -120,60 +120,6 @@ class Plan:
                 if starts and (node.end_lineno or 0, node.end_col_offset or 0) >= (end_line, end_column):
                     best = node
         return best
-
-    def tainted(self, node: ast.AST, is_students: Callable[[str], bool]) -> bool:
-        """Whether what `node` does can depend on the student's work."""
-        found = {name for name in self.uses - self._all_bound if is_students(name)}
-        found |= {name for name, (module, _) in self.imports.items() if is_students(f"import {module}")}
-        found.add(_FILES)
-        found |= {argument.arg for argument in ast.walk(self.tree) if isinstance(argument, ast.arg)}
-        found |= {name for name in self.variables & self.uses if self._rebinds_students(name)}
-        for _ in self._flows:
-            spread = [targets for sources, targets in self._flows if sources & found and targets - found]
-            if not spread:
-                break
-            found = found.union(*spread)
-        if isinstance(node, ast.Raise):  # It says something of the student only if something decided it.
-            return not any(
-                node in getattr(parent, "body", ()) for parent in (self.tree, *self.tests.values())
-            )
-        return bool(found & (self._inputs(node) | names.imported(node).keys()))
-
-    def _inputs(self, node: ast.AST) -> set[str]:
-        reads = any(_READS_FILES.match(names.called(part)) for part in ast.walk(node))
-        return self.reach(node) | ({_FILES} if reads else set())
-
-    def _rebinds_students(self, name: str) -> bool:
-        """As in `df = df.dropna()`."""
-        first = next((step for step in self.steps if name in step.needs | step.binds), None)
-        return bool(first and name in first.needs)
-
-    @cached_property
-    def _all_bound(self) -> set[str]:
-        inner = (
-            n for n in ast.walk(self.tree) if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load)
-        )
-        return self.binds | {node.id for node in inner}
-
-    @cached_property
-    def _flows(self) -> list[tuple[set[str], set[str]]]:
-        """Each statement may carry what it reads into any variable that it mentions."""
-        variables = self._all_bound - self.defined.keys() - self.imports.keys()
-        kinds = (
-            ast.Assign,
-            ast.AugAssign,
-            ast.AnnAssign,
-            ast.Expr,
-            ast.For,
-            ast.With,
-            ast.comprehension,
-            ast.NamedExpr,
-        )
-        return [
-            (self._inputs(node), {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} & variables)
-            for node in ast.walk(self.tree)
-            if isinstance(node, kinds)
-        ]
 
 
 @lru_cache(maxsize=1024)
@@ -185,9 +131,7 @@ class _Scopes(ast.NodeTransformer):
     """Tells `student.x` and `solution.x` from a student's own variable of either name, and lifts weights."""
 
     def __init__(self, plan: Plan) -> None:
-        self._scopes = (
-            set(SCOPES) - plan._all_bound - {a.arg for a in ast.walk(plan.tree) if isinstance(a, ast.arg)}
-        )
+        self._scopes = set(SCOPES) - plan.binds - plan.locals
 
     def _mark(self, node: ast.AST) -> None:
         if isinstance(node, ast.Name) and node.id in self._scopes:

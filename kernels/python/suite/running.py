@@ -5,12 +5,13 @@ from typing import Any
 from .asserts import Notes
 from .blame import judge
 from .plan import Plan
+from .taint import tainted
 from .verdicts import PASSED, Referee, Verdict
 
 
 def run(plan: Plan, namespace: dict[str, Any], referee: Referee) -> None:
     namespace["@assert"] = lambda number: Notes(
-        plan.assertions[number], lambda node: plan.tainted(node, referee.is_students)
+        plan.assertions[number], lambda node: tainted(plan, node, referee.is_students)
     )
     spoiled: dict[str, Verdict] = {}
     for step in plan.steps:

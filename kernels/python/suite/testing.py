@@ -16,6 +16,7 @@ from _pytest.config import _prepareconfig
 from . import names
 from .blame import judge
 from .plan import Plan, weight_of
+from .taint import tainted
 from .verdicts import PASSED, Check, Referee, Verdict
 
 _UNUSED = """terminal terminalprogress cacheprovider stepwise tmpdir legacypath junitxml pastebin doctest
@@ -155,7 +156,8 @@ def _run(
         # pytest would spend milliseconds on a traceback that nobody reads.
         item.repr_failure = item._repr_failure_py = lambda *args, **kwargs: ""
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
-        verdict = _verdict(plugin, test, plan, referee)
+        expected_to_fail = item.get_closest_marker("xfail")
+        verdict = Verdict("skipped") if expected_to_fail else _verdict(plugin, test, plan, referee)
     referee.end(check, verdict)
 
 
@@ -174,7 +176,7 @@ def _verdict(plugin: _Plugin, test: ast.AST, plan: Plan, referee: Referee) -> Ve
                 for n in ast.walk(test)
                 if isinstance(n, ast.If | ast.Try)
             ]
-        if any(plan.tainted(guard, referee.is_students) for guard in guards):
+        if any(tainted(plan, guard, referee.is_students) for guard in guards):
             return Verdict("failed", f"This test could not be run on your code. {error or ''}".strip())
         return Verdict("skipped")
     if isinstance(error, pytest.FixtureLookupError):
