@@ -29,7 +29,8 @@ class Sitting:
         self.peak_memory = 0
         self._paper, self._submission, self._judge, self._thorough = paper, submission, judge, thorough
         written = [cell for a in submission.answers.values() for cell in (*a.before, *a.cells, *a.after)]
-        code = "\n".join([*written, *(cell for cells in submission.added.values() for cell in cells)])
+        self._written = [*written, *(cell for cells in submission.added.values() for cell in cells)]
+        code = "\n".join(self._written)
         self._start = lambda: launcher.start(submission.files, code)
         self._session = Session(self._start)
         self._theirs: list[str] = []
@@ -172,11 +173,25 @@ class Sitting:
         attempt = Attempt(
             self._paper, exercise, session, source, printed, error, tuple(self._theirs), modules
         )
-        lacking = bool(error and error[0] == "ModuleNotFoundError")
-        result = self._judge.judge(attempt, self._suspect or lacking)
-        if error and lacking and result.status not in ("correct", "check_error"):
-            self.flags.append(f"{exercise.label}: the answer needs what the grader lacks: {error[1]}")
+        kind, text = error or ("", "")
+        result = self._judge.judge(attempt, self._suspect or kind == "ModuleNotFoundError")
+        if result.status not in ("correct", "check_error"):
+            if kind == "ModuleNotFoundError":
+                self.flags.append(f"{exercise.label}: the answer needs what the grader lacks: {text}")
+            elif kind == "NameError" and (name := self._defined_later(text)):
+                self.flags.append(
+                    f"{exercise.label}: the answer uses `{name}`, which only a later cell defines."
+                )
         return result
+
+    def _defined_later(self, complaint: str) -> str:
+        """It worked for the student, who ran the cells in another order."""
+        ran = {cell.source for cell in self.cells}
+        later = (cell for cell in self._written if cell not in ran)
+        found = (bindings(cell, self._paper.language) for cell in later)
+        return next(
+            (n for assigned, imported in found for n in (*assigned, *imported) if f"'{n}'" in complaint), ""
+        )
 
     def _answered_elsewhere(self, exercise: Exercise) -> bool:
         """Whether an earlier cell of the student's defines a name that is this exercise's to define."""

@@ -22,6 +22,7 @@ def search_elsewhere(answers: Answers) -> None:
                 # A later answer may have its own use for the name, unless the two were swapped or merged.
                 earlier = layout.answer[other] < layout.answer[label]
                 lends = earlier or other in lacking or not as_typed[label].cells
+                lends = lends or _beside_the_answer(answers, other, names)
                 spare = [*theirs.before, *theirs.cells[1:], *theirs.after]
                 places.append(([*theirs.before, *theirs.cells[not lends :], *theirs.after], spare))
         for cells, spare in places:
@@ -35,6 +36,15 @@ def search_elsewhere(answers: Answers) -> None:
                 answers.found[label] = replace(answer, before=answer.before + answer.cells, cells=piece)
                 answers.flags.append(f"The answer to `{label}` was found elsewhere: {quote(piece[-1])}.")
                 break
+
+
+def _beside_the_answer(answers: Answers, other: str, names: frozenset[str]) -> bool:
+    """Whether the names are made in another answer's cell, but play no part in that answer."""
+    layout, cells = answers.layout, answers.found[other].cells
+    if not any(code.defines(cell, layout.language) & names for cell in cells):
+        return False
+    own = Script(layout, [other], cells).piece(other)
+    return bool(own) and not any(code.words(cell, layout.language) & names for cell in own)
 
 
 def _uses(answers: Answers, other: str, label: str) -> bool:

@@ -58,6 +58,9 @@ def course(tmp_path_factory):
     )
     course.save("stalls", with_cell(course, RIGHT, "before", "while True: pass"))
     course.submit("ahead", {"before": RIGHT["before"] + "\n" + RIGHT["after"], "middle": RIGHT["middle"]})
+    course.save(
+        "backward", with_cell(course, RIGHT | {"middle": "word = re.escape('hi')"}, "after", "import re")
+    )
     course.marks = course.grade(jobs=2)
     return course
 
@@ -78,6 +81,12 @@ def test_a_bad_cell_costs_its_own_exercise_alone(course, name):
 def test_work_outside_the_answer_cell_costs_nothing(course, name, flagged):
     result = next(r for r in examc.read_results(course.results) if r.student == name)
     assert (result.points, bool(result.flags)) == (3, flagged)
+
+
+def test_an_answer_that_needs_a_later_cell_is_flagged(course):
+    result = next(r for r in examc.read_results(course.results) if r.student == "backward")
+    assert result.points == 2
+    assert "`re`, which only a later cell defines" in result.flags[-1]
 
 
 @pytest.mark.parametrize("provisioner", ["examc-sandbox", "examc-fork"])

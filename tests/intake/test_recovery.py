@@ -353,6 +353,12 @@ def test_helpers_and_a_main_block_are_not_held_against_another_exercise():
     assert (answers["s"].cells, answers["p"].after) == (("def s(x): return x",), (main,))
 
 
+def test_an_answer_typed_into_a_later_cell_is_found_unless_that_answer_uses_it():
+    paper = parse_exam(exercise("p", check="assert a == 1") + exercise("q", check="assert b == 2"), "exam.md")
+    assert recovered(filled(paper, q="a = 1\nb = 2"), paper=paper).answers["p"].cells == ("a = 1",)
+    assert not recovered(filled(paper, q="a = 1\nb = a + 1"), paper=paper).answers["p"].cells[0].strip()
+
+
 def test_a_name_that_two_exercises_reuse_is_checked_after_each():
     paper = parse_exam(exercise("p", check="assert t == 3") + exercise("q", check="assert t == 4"), "exam.md")
     answers = recovered(b"t = 1\nt = t + 2\nt = 4", "x.py", paper).answers
