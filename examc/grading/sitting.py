@@ -1,6 +1,5 @@
 """Runs one student's cells in exam order, as Run All would, and has each answer judged straight after."""
 
-import re
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -147,22 +146,14 @@ class Sitting:
                 )
             )
         source = "\n".join(cells)
-        untouched = not self._thorough and _squeezed(source) in ("", _squeezed(exercise.starter.source))
-        if untouched and not self._answered_elsewhere(exercise):
+        if not self._thorough and _squeezed(source) in ("", _squeezed(exercise.starter.source)):
             return _unchecked(exercise, "unanswered", "This exercise was not answered.")
         if not exercise.check:
             return _unchecked(exercise, "manual")
         if runs and (stop := runs[-1].stop):
             return _unchecked(exercise, stop.status, f"Your code {stop.reason}.")
         error = next((ran.error for ran in runs if ran.error), None)
-        result = self._judged(session, exercise, source, "".join(ran.printed for ran in runs), error)
-        if not untouched:
-            return result
-        if result.status != "correct":
-            return _unchecked(exercise, "unanswered", "This exercise was not answered.")
-        return replace(
-            result, flags=(f"{exercise.label}: its cell is untouched, but code elsewhere passes its checks.",)
-        )
+        return self._judged(session, exercise, source, "".join(ran.printed for ran in runs), error)
 
     def _judged(
         self, session: Session, exercise: Exercise, source: str, printed: str, error: tuple[str, str] | None
@@ -192,19 +183,6 @@ class Sitting:
         return next(
             (n for assigned, imported in found for n in (*assigned, *imported) if f"'{n}'" in complaint), ""
         )
-
-    def _answered_elsewhere(self, exercise: Exercise) -> bool:
-        """Whether an earlier cell of the student's defines a name that is this exercise's to define."""
-        if not exercise.check or exercise.options.isolated:
-            return False
-        starters = {other.starter.source for other in self._paper.exercises}
-        theirs = set[str]().union(
-            *(bindings(cell, self._paper.language)[0] for cell in self._theirs if cell not in starters)
-        )
-        wanted = set(re.findall(r"\w+", exercise.check.source))
-        if exercise.solution:
-            wanted &= bindings(exercise.solution.source, self._paper.language)[0]
-        return bool(theirs & wanted)
 
     def _with_cells_below(self, exercise: Exercise, answer: Answer, result: ExerciseResult) -> ExerciseResult:
         """The cells under an answer may finish it or only play with it, so the better mark stands."""

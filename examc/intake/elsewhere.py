@@ -22,7 +22,10 @@ def search_elsewhere(answers: Answers) -> None:
                 # A later answer may have its own use for the name, unless the two were swapped or merged.
                 earlier = layout.answer[other] < layout.answer[label]
                 lends = earlier or other in lacking or not as_typed[label].cells
-                lends = lends or _beside_the_answer(answers, other, names)
+                if not lends and _beside_the_answer(answers, other, names):
+                    answers.flags.append(
+                        f"The answer to `{other}` may hold one to `{label}`, which got no credit."
+                    )
                 spare = [*theirs.before, *theirs.cells[1:], *theirs.after]
                 places.append(([*theirs.before, *theirs.cells[not lends :], *theirs.after], spare))
         for cells, spare in places:

@@ -89,6 +89,13 @@ def test_an_answer_that_needs_a_later_cell_is_flagged(course):
     assert "`re`, which only a later cell defines" in result.flags[-1]
 
 
+def test_a_blank_answer_earns_nothing_from_an_earlier_one(tmp_path):
+    check = "assert f(2) == 4"
+    course = Course(tmp_path, exercise("loop", check=check) + exercise("recursion", check=check))
+    course.submit("ada", {"loop": "def f(n): return 2 * n"})
+    assert [mark.status for mark in course.grade()["ada"].values()] == ["correct", "unanswered"]
+
+
 @pytest.mark.parametrize("provisioner", ["examc-sandbox", "examc-fork"])
 def test_a_kernel_driven_by_jupyter_client_gives_the_same_marks(tmp_path, provisioner):
     check = "seen = []\nassert f(seen.append) == 1 and seen == [2]\nwith keyboard('a'):\n    assert g() == solution.g()"

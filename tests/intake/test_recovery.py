@@ -138,7 +138,7 @@ CASES = {
     ),
     "in the wrong cells": (changed(add=LOUD, loud=A), 4, "elsewhere"),
     "two in one cell": (changed(("loud", "answer", gone), add=f"{A}\n{LOUD}"), 4, "elsewhere"),
-    "a later answer's own name": (changed(add=None, read=f"a = 11\n{READ}"), 3, None),
+    "a later answer's own name": (changed(add=None, read=f"a = 11\n{READ}"), 3, "no credit"),
     "fenced": (
         changed(("loud", "answer", lambda c: [own(f"```python\n{LOUD}\n```", "markdown")])),
         4,
@@ -353,10 +353,10 @@ def test_helpers_and_a_main_block_are_not_held_against_another_exercise():
     assert (answers["s"].cells, answers["p"].after) == (("def s(x): return x",), (main,))
 
 
-def test_an_answer_typed_into_a_later_cell_is_found_unless_that_answer_uses_it():
+def test_an_answer_typed_into_a_later_cell_is_flagged_unless_that_answer_uses_it():
     paper = parse_exam(exercise("p", check="assert a == 1") + exercise("q", check="assert b == 2"), "exam.md")
-    assert recovered(filled(paper, q="a = 1\nb = 2"), paper=paper).answers["p"].cells == ("a = 1",)
-    assert not recovered(filled(paper, q="a = 1\nb = a + 1"), paper=paper).answers["p"].cells[0].strip()
+    assert recovered(filled(paper, q="a = 1\nb = 2"), paper=paper).flags
+    assert not recovered(filled(paper, q="a = 1\nb = a + 1"), paper=paper).flags
 
 
 def test_a_name_that_two_exercises_reuse_is_checked_after_each():
