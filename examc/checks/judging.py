@@ -38,6 +38,7 @@ class _Known:
 class Judge:
     def __init__(self, launcher: Launcher, beacon: Beacon) -> None:
         self.fatal: frozenset[str] = frozenset()
+        self.acted = False  # Whether the last checks did more to the student's kernel than read from it.
         self._launcher, self._beacon = launcher, beacon
         self._paper: Exam | None = None
         self._known: dict[str, _Known] = {}
@@ -75,6 +76,7 @@ class Judge:
         except SyntaxError as error:
             place = attempt.exercise.check.place.below((error.lineno or 1) - 1)  # type: ignore[union-attr]
             return check_error(attempt, f"The check at {place} is at fault: {error.msg}.")
+        self.acted = context.student.acted
         unsure = ("doubt", "odd", *(("failed", "raised") if suspect else ()))
         doubtful = {check: verdict for check, verdict in verdicts.items() if verdict.kind in unsure}
         model = self._model(attempt, known) if doubtful and (attempt.exercise.solution or suspect) else {}

@@ -1,13 +1,12 @@
 """The solution as one more kernel, whose replies are remembered for the next student."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 from msgspec.structs import replace
 
-from examc.checks.subject import Line, Reply
+from examc.checks.subject import Line, Reply, only_reads
 from examc.model.exam import Exam, Exercise, Given
 from examc.model.options import Options
 from examc.runner import Allowance, Launcher, Ran, Session, Stopped
@@ -15,7 +14,6 @@ from examc.runner.outputs import Outputs
 from examc_kernels.python.suite.verdicts import AuthorFault
 
 _REMEMBERED = 16 << 20
-_READING = re.compile(rb'\{("fresh":true,)?"op":"name",(?!"changed")')
 _ENVIRONMENT = (
     "ImportError",
     "ModuleNotFoundError",
@@ -153,7 +151,7 @@ class Solution:
     def _send(self, message: bytes, type_line: Callable[[str], str]) -> Reply | AuthorFault:
         assert self._model
         options, outputs, self._position = self._exercise.options, Outputs(), None
-        self._only_read &= bool(_READING.match(message))
+        self._only_read &= only_reads(message)
         try:
             allowance = Allowance(4 * options.timelimit + 1, options.memory)
             reply, stop = self._model.session.kernel().exchange(message, allowance, outputs, type_line)

@@ -2,6 +2,7 @@
 
 import builtins
 import ctypes
+import re
 import sys
 from collections.abc import Callable
 from types import FrameType
@@ -15,6 +16,11 @@ from examc_kernels.wire.handles import ask
 from examc_kernels.wire.peer import Malformed, Peer
 
 _REAL_INPUT, _REAL_STDIN = builtins.input, sys.stdin
+_READING = re.compile(rb'\{("fresh":true,)?"op":"(names?|getattr|plain)",(?!"changed")')
+
+
+def only_reads(message: bytes) -> bool:
+    return bool(_READING.match(message))
 
 
 class Reply(NamedTuple):
@@ -38,6 +44,7 @@ class Subject(Peer):
         self._line, self._garbled = line, garbled
         self._names: dict[str, Any] = {}
         self.pending: list[tuple[Any, ...]] = []  # Requests that can wait until the kernel next acts.
+        self.acted = False  # Whether it has done more than read, and so may have changed the kernel.
         self._fresh = True
         self._stop: Stopped | None = None
         self._blank = unattended()
@@ -90,7 +97,9 @@ class Subject(Peer):
     def write(self, key: str, value: Any, **fields: Any) -> bytes:
         if self._fresh:
             self._fresh, fields = False, {"fresh": True} | fields
-        return super().write(key, value, **fields)
+        message = super().write(key, value, **fields)
+        self.acted |= not only_reads(message)
+        return message
 
     def read(self, data: bytes) -> dict[str, Any]:
         try:

@@ -56,7 +56,7 @@ class Grader:
             submission.student,
             "graded",
             exercises,
-            tuple(sitting.cells),
+            tuple(sitting.transcript.cells),
             (*submission.flags, *sitting.flags, *(flag for exercise in exercises for flag in exercise.flags)),
             seconds=round(time.perf_counter() - started, 3),
             peak_memory=sitting.peak_memory,

@@ -1,49 +1,61 @@
 """Runs one student's cells in exam order, as Run All would, and has each answer judged straight after."""
 
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from examc.checks import Attempt, Judge
 from examc.checks.exam_names import bindings
 from examc.checks.solutions import eased
+from examc.grading.side_effects import may_have_disturbed
+from examc.grading.transcript import Role, Transcript
 from examc.model.exam import Exam, Exercise, Given, Prose
 from examc.model.options import Options
-from examc.model.result import Cell, ExerciseResult, Output, Status
+from examc.model.result import ExerciseResult, Status
 from examc.model.submission import Answer, Submission
 from examc.questions import mark
 from examc.runner import Allowance, Launcher, Ran, Session
 
-Role = Literal["given", "setup", "answer", "added"]
-_SHOWN = 8 << 20
+_STALLS = 5
+
+
+class _Try(NamedTuple):
+    """An answer's result, and how each of its cells ran."""
+
+    result: ExerciseResult
+    runs: list[Ran]
+
+    def beats(self, other: "_Try") -> bool:
+        return (self.result.points or 0) > (other.result.points or 0)
+
+    @property
+    def falls_short(self) -> bool:
+        return bool(self.result.checks) and self.result.status not in ("correct", "check_error")
 
 
 class Sitting:
     def __init__(
         self, paper: Exam, submission: Submission, launcher: Launcher, judge: Judge, thorough: bool
     ) -> None:
-        self.cells: list[Cell] = []
+        self.transcript = Transcript()
         self.flags: list[str] = []
         self.peak_memory = 0
         self._paper, self._submission, self._judge, self._thorough = paper, submission, judge, thorough
-        written = [cell for a in submission.answers.values() for cell in (*a.before, *a.cells, *a.after)]
-        self._written = [*written, *(cell for cells in submission.added.values() for cell in cells)]
-        code = "\n".join(self._written)
-        self._start = lambda: launcher.start(submission.files, code)
-        self._session = Session(self._start)
-        self._theirs: list[str] = []
-        self._shown = 0
+        self._written = [
+            cell for a in submission.answers.values() for cell in (*a.before, *a.cells, *a.after)
+        ]
+        self._written += [cell for cells in submission.added.values() for cell in cells]
+        self._session = Session(lambda: launcher.start(submission.files, "\n".join(self._written)))
+        self._acting_checks: list[tuple[int, str]] = []
         self._suspect = False
+        self._stalls = 0
         options = [exercise.options for exercise in paper.exercises] or [Options()]
-        self._limits = replace(
-            options[0],
-            timelimit=max(o.timelimit for o in options),
-            memory=max(o.memory for o in options),
-            input=(),
+        self._limits = Options(
+            timelimit=max(each.timelimit for each in options),
+            memory=max(each.memory for each in options),
+            df_print=options[0].df_print,
         )
-        # A student's own cells may stall this many times before the rest of them are left out.
-        self._stalls = 5
 
     def run(self) -> tuple[ExerciseResult, ...]:
         results = []
@@ -69,142 +81,137 @@ class Sitting:
         session.close()
         self.peak_memory = max(self.peak_memory, session.peak_memory)
 
-    def _show(self, part: str, role: Role, source: str, ran: Ran) -> Ran:
-        outputs = (
-            (*ran.outputs, Output("error", f"This cell {ran.stop.reason}.")) if ran.stop else ran.outputs
-        )
-        self._shown += sum(len(output.data) for output in outputs)
-        if outputs and self._shown > _SHOWN:
-            outputs = (Output("text", "The notebook has shown too much to keep this cell's output."),)
-        self.cells.append(Cell(part, role, source, outputs))
-        return ran
-
     def _authors(self, session: Session, part: str, role: Role, source: str, options: Options) -> None:
         """Loading an exam's data isn't the student's work, so it has time of its own."""
-        ran = self._show(part, role, source, session.run(source, eased(options)))
+        ran = session.run(source, eased(options))
+        self.transcript.add(part, role, source, ran)
         self._suspect |= bool(ran.error or ran.stop)
 
-    def _added(self, part: str, cells: tuple[str, ...]) -> None:
+    def _added(self, part: str, cells: tuple[str, ...]) -> list[Ran]:
+        runs = []
         for source in cells:
-            ran = self._session.run(source, self._limits) if self._stalls else Ran()
-            self._show(part, "added", source, ran)
-            self._theirs.append(source)
+            runs.append(ran := self._session.run(source, self._limits) if self._stalls < _STALLS else Ran())
+            self.transcript.add(part, "added", source, ran)
             if ran.stop:
-                self._stalls -= 1
-                rest = "" if self._stalls else " Their later added cells were not run."
+                self._stalls += 1
+                rest = " Their later added cells were not run." if self._stalls == _STALLS else ""
                 self.flags.append(f"A cell that the student added {ran.stop.reason}.{rest}")
+        return runs
 
     def _exercise(self, exercise: Exercise, answer: Answer) -> ExerciseResult:
         if exercise.question:
+            best = _Try(mark(exercise, "\n".join(answer.cells)), [Ran()] * len(answer.cells))
             self._added(exercise.id, answer.before)
-            self.cells += [Cell(exercise.id, "answer", text) for text in answer.cells]
-            self._added(exercise.id, answer.after)
-            return mark(exercise, "\n".join(answer.cells))
-        if exercise.options.isolated:
-            return self._isolated(exercise, answer)
+        else:
+            best = (self._isolated if exercise.options.isolated else self._in_turn)(exercise, answer)
+        for source, ran in zip(answer.cells, best.runs, strict=True):
+            self.transcript.add(exercise.id, "answer", source, ran)
+        below = self._added(exercise.id, answer.after)
+        if below and not (exercise.question or exercise.options.isolated):
+            return self._with_cells_below(exercise, answer, best, below)
+        return best.result
+
+    def _in_turn(self, exercise: Exercise, answer: Answer) -> _Try:
         if exercise.setup:
             self._authors(self._session, exercise.id, "setup", exercise.setup.source, exercise.options)
         self._added(exercise.id, answer.before)
-        result = self._answer(self._session, exercise, answer.cells)
-        self._theirs += answer.cells
-        self._added(exercise.id, answer.after)
-        return self._with_cells_below(exercise, answer, result)
+        unchecked = self._session.copy()
+        best = self._answer(self._session, exercise, answer.cells)
+        cells, check = (
+            (*self.transcript.sources(), *answer.cells),
+            exercise.check.source if exercise.check else "",
+        )
+        if best.falls_short and may_have_disturbed(
+            self._acting_checks, (*cells, check), self._paper.language
+        ):
+            try:
+                if (second := self._answer(unchecked, exercise, answer.cells)).beats(best):
+                    best, self._session, unchecked, self._acting_checks = second, unchecked, self._session, []
+            finally:
+                self._close(unchecked)
+        if best.result.checks and self._judge.acted:
+            self._acting_checks.append((len(cells), check))
+        return best
 
-    def _isolated(self, exercise: Exercise, answer: Answer) -> ExerciseResult:
+    def _isolated(self, exercise: Exercise, answer: Answer) -> _Try:
         """It is judged in a kernel of its own, and later exercises still see it as Run All would."""
-        session, options = Session(self._start), exercise.options
-        patient = eased(self._limits)
-        for part in self._paper.parts[: self._paper.parts.index(exercise)]:
-            if isinstance(part, Given):
-                session.defer(part.chunk.source, patient)
+        session, options = self._session.copy(cells=False), exercise.options
+        for source in self.transcript.sources("given"):
+            session.defer(source, eased(self._limits))
         try:
             if exercise.setup:
                 self._authors(session, exercise.id, "setup", exercise.setup.source, options)
-                self._session.defer(exercise.setup.source, patient)
+                self._session.defer(exercise.setup.source, eased(options))
             self._added(exercise.id, answer.before)
-            result = self._answer(session, exercise, answer.cells)
+            best = self._answer(session, exercise, answer.cells)
         finally:
             self._close(session)
-        for source in answer.cells if result.checks or result.status in ("unanswered", "manual") else ():
-            self._session.defer(source, options, options.input)
-        self._theirs += answer.cells
-        self._added(exercise.id, answer.after)
-        return result
+        for source, ran in zip(answer.cells, best.runs, strict=True):
+            if not ran.stop:
+                self._session.defer(source, options, options.input)
+        return best
 
-    def _answer(self, session: Session, exercise: Exercise, cells: tuple[str, ...]) -> ExerciseResult:
-        options, allowance = exercise.options, None
-        runs: list[Ran] = []
+    def _answer(self, session: Session, exercise: Exercise, cells: tuple[str, ...]) -> _Try:
+        options, allowance, stop = exercise.options, None, None
+        runs = []
         for source in cells:
-            if not source.strip() or (runs and runs[-1].stop):
-                self.cells.append(Cell(exercise.id, "answer", source))
-                continue
-            session.kernel()  # Starting it isn't the student's time.
-            allowance = allowance or Allowance(options.timelimit, options.memory)
-            runs.append(
-                self._show(
-                    exercise.id, "answer", source, session.run(source, options, options.input, allowance)
-                )
-            )
-        source = "\n".join(cells)
-        if not self._thorough and _squeezed(source) in ("", _squeezed(exercise.starter.source)):
-            return _unchecked(exercise, "unanswered", "This exercise was not answered.")
-        if not exercise.check:
-            return _unchecked(exercise, "manual")
-        if runs and (stop := runs[-1].stop):
-            return _unchecked(exercise, stop.status, f"Your code {stop.reason}.")
-        error = next((ran.error for ran in runs if ran.error), None)
-        return self._judged(session, exercise, source, "".join(ran.printed for ran in runs), error)
+            ran = Ran()
+            if source.strip() and not stop:
+                session.kernel()  # Starting it isn't the student's time.
+                allowance = allowance or Allowance(options.timelimit, options.memory)
+                ran = session.run(source, options, options.input, allowance)
+                stop = ran.stop
+            runs.append(ran)
+        if not self._thorough and _squeezed("\n".join(cells)) in ("", _squeezed(exercise.starter.source)):
+            return _Try(_unchecked(exercise, "unanswered", "This exercise was not answered."), runs)
+        if exercise.check and stop:
+            return _Try(_unchecked(exercise, stop.status, f"Your code {stop.reason}."), runs)
+        return self._judged(session, exercise, cells, runs)
 
-    def _judged(
-        self, session: Session, exercise: Exercise, source: str, printed: str, error: tuple[str, str] | None
-    ) -> ExerciseResult:
-        modules = frozenset(
-            PurePosixPath(name).parts[0].removesuffix(".py") for name in self._submission.files
-        )
+    def _judged(self, session: Session, exercise: Exercise, cells: tuple[str, ...], runs: list[Ran]) -> _Try:
+        if not exercise.check:
+            return _Try(_unchecked(exercise, "manual"), runs)
+        error = next((ran.error for ran in runs if ran.error), None)
         attempt = Attempt(
-            self._paper, exercise, session, source, printed, error, tuple(self._theirs), modules
+            self._paper,
+            exercise,
+            session,
+            "\n".join(cells),
+            "".join(ran.printed for ran in runs),
+            error,
+            self.transcript.sources("answer", "added"),
+            frozenset(PurePosixPath(name).parts[0].removesuffix(".py") for name in self._submission.files),
         )
         kind, text = error or ("", "")
-        result = self._judge.judge(attempt, self._suspect or kind == "ModuleNotFoundError")
-        if result.status not in ("correct", "check_error"):
-            if kind == "ModuleNotFoundError":
-                self.flags.append(f"{exercise.label}: the answer needs what the grader lacks: {text}")
-            elif kind == "NameError" and (name := self._defined_later(text)):
-                self.flags.append(
-                    f"{exercise.label}: the answer uses `{name}`, which only a later cell defines."
-                )
-        return result
+        judged = _Try(self._judge.judge(attempt, self._suspect or kind == "ModuleNotFoundError"), runs)
+        if judged.falls_short and kind == "ModuleNotFoundError":
+            return _flagged(judged, f"the answer needs what the grader lacks: {text}")
+        if judged.falls_short and kind == "NameError" and (name := self._defined_later(text, cells)):
+            return _flagged(judged, f"the answer uses `{name}`, which only a later cell defines.")
+        return judged
 
-    def _defined_later(self, complaint: str) -> str:
+    def _defined_later(self, complaint: str, cells: tuple[str, ...]) -> str:
         """It worked for the student, who ran the cells in another order."""
-        ran = {cell.source for cell in self.cells}
-        later = (cell for cell in self._written if cell not in ran)
+        later = sorted(set(self._written).difference(self.transcript.sources(), cells))
         found = (bindings(cell, self._paper.language) for cell in later)
-        return next(
-            (n for assigned, imported in found for n in (*assigned, *imported) if f"'{n}'" in complaint), ""
-        )
+        return next((n for made, imported in found for n in (*made, *imported) if f"'{n}'" in complaint), "")
 
-    def _with_cells_below(self, exercise: Exercise, answer: Answer, result: ExerciseResult) -> ExerciseResult:
+    def _with_cells_below(
+        self, exercise: Exercise, answer: Answer, best: _Try, below: list[Ran]
+    ) -> ExerciseResult:
         """The cells under an answer may finish it or only play with it, so the better mark stands."""
-        if (
-            not answer.after
-            or result.status in ("correct", "check_error")
-            or not (result.checks or result.status == "unanswered")
-        ):
-            return result
-        if not exercise.check:
-            return _unchecked(exercise, "manual")
-        shown = [cell for cell in self.cells if cell.part == exercise.id and cell.role in ("answer", "added")]
-        printed = "".join(output.data for cell in shown for output in cell.outputs if output.kind == "stdout")
-        second = self._judged(
-            self._session, exercise, "\n".join((*answer.cells, *answer.after)), printed, None
-        )
-        if second.points is None or second.points <= (result.points or 0):
-            return result
-        return replace(
-            second,
-            flags=(*second.flags, f"{exercise.label}: the cells below the answer were counted with it."),
-        )
+        if not best.falls_short and best.result.status != "unanswered":
+            return best.result
+        runs = [ran._replace(error=None) for ran in (*best.runs, *below)]
+        second = self._judged(self._session, exercise, (*answer.cells, *answer.after), runs)
+        if second.beats(best):
+            return _flagged(second, "the cells below the answer were counted with it.").result
+        return best.result if exercise.check else second.result
+
+
+def _flagged(judged: _Try, note: str) -> _Try:
+    result = judged.result
+    return judged._replace(result=replace(result, flags=(*result.flags, f"{result.label}: {note}")))
 
 
 def _squeezed(source: str) -> str:

@@ -22,6 +22,12 @@ class Session:
         self._cells: list[_Cell] = []
         self._done = 0
 
+    def copy(self, cells: bool = True) -> "Session":
+        """Another session, which will have run the same cells and nothing else, or with no cells."""
+        other = Session(self._start)
+        other._cells = self._cells * cells
+        return other
+
     def defer(self, source: str, options: Options, lines: tuple[str, ...] = ()) -> None:
         """Add a cell that is run only if the namespace is used again, and whose output nobody needs."""
         self._cells.append(_Cell(source, options, lines))

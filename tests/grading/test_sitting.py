@@ -96,6 +96,24 @@ def test_a_blank_answer_earns_nothing_from_an_earlier_one(tmp_path):
     assert [mark.status for mark in course.grade()["ada"].values()] == ["correct", "unanswered"]
 
 
+@pytest.mark.parametrize(
+    ("given", "check", "first", "second"),
+    [
+        ("stock = [1]", "add(stock)\nassert stock == [1, 2]", "def add(xs): xs.append(2)", "n = sum(stock)"),
+        ("", "assert next(ids) == 0", "ids = iter(range(9))", "n = next(ids)"),
+        ("import random\nrandom.seed(3)", "assert roll() < 1", "def roll(): return random.random()", "n = random.random()"),
+        ("", "assert tick() == 1", "log = []\ndef tick(): return log.append(0) or len(log)", "n = tick()"),
+    ],
+)  # fmt: skip
+def test_what_a_check_did_to_the_kernel_costs_no_later_exercise(tmp_path, given, check, first, second):
+    later = exercise("second", solution=second, check="assert n == solution.n")
+    course = Course(tmp_path, chunk("given", given) + exercise("first", solution=first, check=check) + later)
+    course.submit("right", {"first": first, "second": second})
+    course.submit("wrong", {"first": first, "second": second + " + 7"})
+    marks = course.grade()
+    assert [mark.points for student in marks.values() for mark in student.values()] == [1, 1, 1, 0]
+
+
 @pytest.mark.parametrize("provisioner", ["examc-sandbox", "examc-fork"])
 def test_a_kernel_driven_by_jupyter_client_gives_the_same_marks(tmp_path, provisioner):
     check = "seen = []\nassert f(seen.append) == 1 and seen == [2]\nwith keyboard('a'):\n    assert g() == solution.g()"
