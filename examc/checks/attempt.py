@@ -55,4 +55,7 @@ class Context:
 @lru_cache(maxsize=256)
 def _literals(source: str, language: str) -> frozenset[str]:
     syntax = syntax_of(language)
-    return frozenset(string.name for string in syntax.outline(source).strings) if syntax else frozenset()
+    try:
+        return frozenset(string.name for string in (syntax.outline(source).strings if syntax else ()))
+    except SyntaxError:
+        return frozenset()

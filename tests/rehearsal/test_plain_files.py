@@ -78,3 +78,19 @@ def test_racket_with_a_handler(tmp_path):
     write(tmp_path, {"homework.rkt": homework, "tests.rkt": tests})
     (result,) = grade_files(tmp_path / "homework.rkt", tmp_path / "tests.rkt")
     assert (result.exercises[0].points, result.exercises[0].message) == (7, "Seven each.")
+
+
+def test_a_check_without_chains_does_not_load_them(tmp_path):
+    write(
+        tmp_path, {"a.py": RIGHT, "tests.py": "import sys\nassert 'examc.checks.chains' not in sys.modules"}
+    )
+    (result,) = grade_files(tmp_path / "a.py", tmp_path / "tests.py")
+    assert result.exercises[0].status == "correct"
+
+
+def test_a_chain_follows_no_link_out_of_the_folder(tmp_path):
+    """Only with no sandbox can a student's code make a link at all."""
+    link = f"import os\nos.symlink({str(tmp_path / 'key')!r}, 'out')"
+    write(tmp_path, {"a.py": link, "key": "1", "tests.py": "Ex().check_file('out').has_code('1')"})
+    (result,) = grade_files(tmp_path / "a.py", tmp_path / "tests.py", sandbox=False)
+    assert result.exercises[0].message == "The file `out` is missing."

@@ -7,9 +7,10 @@ from contextlib import redirect_stdout, suppress
 from typing import Any, NamedTuple
 
 from examc.checks.chains.chain import step
+from examc.checks.chains.equality import quoted
 from examc.checks.chains.evaluation import copied
 from examc.checks.chains.focus import Focus, Message, Side
-from examc.checks.chains.values import Comparer, agree, check_object, quoted
+from examc.checks.chains.values import Comparer, agree, check_object
 from examc_kernels.python.suite.asserts import code, show
 from examc_kernels.python.suite.verdicts import AuthorFault
 from examc_kernels.wire.handles import origin

@@ -46,10 +46,9 @@ class _Raised(Exception):
         self.size = size
 
 
-def _overgrowth(
+def _outgrows(
     side: Side, inputs: Callable[[int], Any], bound: Callable[[int], float], up_to: int, slow: float
-) -> tuple[int, int, float] | None:
-    """Two sizes and how many times more the larger costs, if that is too much."""
+) -> bool:
     function = side.kernel().lookup(side.expression)
     costs: dict[int, float] = {}
 
@@ -85,10 +84,10 @@ def _overgrowth(
     for attempt in range(_RETRIES + 1):
         measure(small, made[small], min(slow, _STUDY) / 2)
         if costs[large] / costs[small] <= allowed:
-            return None
+            return False
         if attempt < _RETRIES:
             measure(large, made[large], min(slow, _STUDY))
-    return small, large, costs[large] / costs[small]
+    return True
 
 
 @step
@@ -106,22 +105,21 @@ def has_complexity(
     focus = function_named(focus, name)
     slow = min(_SLOW, focus.context.attempt.exercise.options.timelimit / 60)
     try:
-        found = _overgrowth(focus.student, inputs, bound, up_to, slow)
+        outgrown = _outgrows(focus.student, inputs, bound, up_to, slow)
     except _Raised as raised:
         if focus.solution and call(focus.solution, arguments_from(inputs, raised.size)).error:
             raise AuthorFault(f"The solution too {raised}") from None
         focus.fail(f"It {raised}", hint="It raises an error.")
-    if found:
+    if outgrown:
         if focus.solution and not focus.optional and _too_slow(focus.solution, inputs, bound, up_to, slow):
             raise AuthorFault(f"The solution's own cost grows faster than {at_most}.")
-        small, large, growth = found
-        said = f"From size {small} to {large}, its time grows about {float(f'{growth:.1g}'):,.0f} times. "
-        hint = "Its running time grows too fast."
-        focus.fail(f"{said}That is faster than {at_most}.", incorrect_msg, hint, append=None)
+        # The times are left out, so that a regrade gives the same words.
+        said, hint = f"Its running time grows faster than {at_most}.", "Its running time grows too fast."
+        focus.fail(said, incorrect_msg, hint, append=None)
 
 
 def _too_slow(side: Side, *settings: Any) -> bool:
     try:
-        return bool(_overgrowth(side, *settings))
+        return _outgrows(side, *settings)
     except _Raised as raised:
         raise AuthorFault(f"The solution {raised}") from None

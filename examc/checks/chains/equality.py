@@ -9,6 +9,7 @@ from decimal import Decimal
 from numbers import Number
 from typing import Any
 
+from examc_kernels.python.suite.asserts import show
 from examc_kernels.python.suite.verdicts import AuthorFault
 from examc_kernels.wire.handles import UNKNOWN, ask, is_handle, origin, plain
 
@@ -75,7 +76,7 @@ class _Comparison:
             got, names = getattr(got, "vector", got), getattr(expected, "names", None)
             if names and getattr(got, "names", None) not in (None, names):
                 return False
-        for sequence in (list, tuple, deque):
+        for sequence in (list, tuple, Items, deque):
             if isinstance(expected, sequence):
                 return isinstance(got, sequence) and self._each(got, expected)
         if isinstance(expected, dict):
@@ -147,6 +148,23 @@ def _items(handle: object) -> Any:
         return None
 
 
+class Items(deque[Any]):
+    """What an iterator held, kept so that a message can show it."""
+
+    def __repr__(self) -> str:
+        return f"an iterator over {show(list(self))}"
+
+
+def drained(value: Any) -> Any:
+    items = _items(value) if is_handle(value) and _is_iterator(value) else None
+    return value if items is None else Items(items)
+
+
+def quoted(value: object) -> str:
+    text = _ADDRESS.sub("", show(value))
+    return f"\n{text}\n" if "\n" in text else f"`{text}`"
+
+
 def _state(handle: Any) -> Any:
     if type(handle).__name__ in ("function", "module", "ufunc", "_ArrayFunctionDispatcher"):
         return getattr(handle, "__module__", ""), handle.__name__
@@ -208,6 +226,8 @@ def _same_table(got: Any, expected: Any) -> bool:
 
 def difference(got: Any, expected: Any) -> str:
     """What sets two values apart, where their text may not show it."""
+    if isinstance(got, type | Items) or isinstance(expected, type | Items):
+        return ""
     if type(got).__name__ != type(expected).__name__ and not (
         isinstance(got, Number) and isinstance(expected, Number)
     ):

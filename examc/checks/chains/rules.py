@@ -59,18 +59,24 @@ def _focused(focus: Focus) -> Outline:
     )
 
 
-def _found(outline: Outline, name: str, calls_too: bool) -> list[Use]:
+def _found(outline: Outline, name: str, required: bool) -> list[Use]:
     if not isinstance(name, str):
         raise AuthorFault(f"What is forbidden or required is named in quotes, not as {name!r}.")
     name = name.removesuffix("()").removesuffix("(")
     if name == "recursion":
-        return [c for c in outline.calls if c.within and c.within in _reached([_bare(c.name)], outline.calls)]
+        # In a method `size`, `self.left.size()` may recurse or not. The doubt goes the student's way.
+        calls = [
+            *outline.calls,
+            *(c._replace(name=c.name.rpartition(".")[2]) for c in outline.calls * required),
+        ]
+        reached = {callee: _reached([callee], calls) for callee in {_bare(c.name) for c in calls if c.within}}
+        return [call for call in calls if call.within and call.within in reached[_bare(call.name)]]
     if name in _LOOPS:
         return [Use(name, 0)] * (outline.depth >= _LOOPS[name])
     if name in ("absolute path", "absolute paths"):
         return absolute_paths(outline.strings)
     forms = {name, name.removeprefix("import "), *(name.removeprefix(kind) for kind in _TYPES)}
-    return [use for use in (*outline.uses, *outline.calls * calls_too) if use.name in forms]
+    return [use for use in (*outline.uses, *outline.calls * required) if use.name in forms]
 
 
 def _worded(name: str) -> str:
@@ -87,7 +93,7 @@ def _names(names: tuple[str | list[str], ...]) -> list[str]:
 def forbids(focus: Focus, *names: str, msg: Message = None) -> None:
     outline = _focused(focus)
     for name in _names(names):
-        if uses := _found(outline, name, calls_too=False):
+        if uses := _found(outline, name, required=False):
             line = min(use.line for use in uses)
             said = f"This exercise doesn't allow {_worded(name)}."
             focus.fail(said, msg, said, lines=(line, line) if line else None, name=name)
@@ -97,7 +103,7 @@ def forbids(focus: Focus, *names: str, msg: Message = None) -> None:
 def requires(focus: Focus, *names: str, msg: Message = None) -> None:
     outline = _focused(focus)
     for name in _names(names):
-        if not _found(outline, name, calls_too=True):
+        if not _found(outline, name, required=True):
             hint = "Your code doesn't use something that was asked for."
             focus.fail(f"Your code should use {_worded(name)}.", msg, hint, name=name)
 

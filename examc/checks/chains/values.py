@@ -8,7 +8,7 @@ from typing import Any
 
 from examc.checks.chains.bindings import set_context, set_env
 from examc.checks.chains.chain import STEPS, step
-from examc.checks.chains.equality import UNCOMPARABLE, converted, difference, same, type_key
+from examc.checks.chains.equality import UNCOMPARABLE, converted, difference, drained, quoted, same, type_key
 from examc.checks.chains.evaluation import Outcome, code_of, copied, evaluated, valued
 from examc.checks.chains.focus import Focus, Message, Side, filled
 from examc_kernels.python.suite.asserts import code, show
@@ -18,11 +18,6 @@ from examc_kernels.wire.handles import origin
 
 Comparer = Callable[[Any, Any], Any]
 _VERBS = {"value": "gives", "output": "prints", "error": "raises"}
-
-
-def quoted(value: object) -> str:
-    text = show(value)
-    return f"\n{text}\n" if "\n" in text else f"`{text}`"
 
 
 def _has_value(side: Side) -> Side | None:
@@ -202,6 +197,8 @@ def _comparing(kind: str) -> Callable[..., None]:
             got = outcome.found[0] if outcome.found else None
             if kind == "error" and override is not None:
                 got, expected = _as_overridden(str(got), override)
+            if not func and not focus.converters:
+                got, expected = drained(got), drained(expected)
             if not agree(focus, got, expected, func):
                 verb = f"leaves `{name}` as" if name and kind == "value" else _VERBS[kind]
                 said = f"{opening} {verb} {quoted(got)}, but {quoted(expected)} was expected."

@@ -35,6 +35,8 @@ _BY_STRING = {"getattr": 1, "__import__": 0, "import_module": 0, "methodcaller":
 
 def outline(source: str, earlier: tuple[str, ...] = ()) -> Outline:
     tree, text = read(source)
+    if not tree.body and text.lstrip().startswith("%%"):  # What can't be seen can't be ruled out.
+        raise SyntaxError("it isn't Python")
     reader = _Reader(tree, (*earlier, source))
     try:
         reader.visit(tree, "", frozenset(), 0)

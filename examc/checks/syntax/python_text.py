@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from contextlib import suppress
 from functools import lru_cache
 
@@ -30,8 +31,6 @@ def without_strings(source: str) -> str:
 def read(source: str) -> tuple[ast.Module, str]:
     """The syntax, and the text that its positions refer to. Each line keeps its number."""
     source = source.replace("\r\n", "\n").replace("\r", "\n")
-    if _FOREIGN.match(source):
-        return ast.Module([], []), source
     untimed = "\n".join(
         _TIMED.sub("", line, 1) if _TIMED.match(line.lstrip()) else line for line in source.split("\n")
     )
@@ -40,7 +39,9 @@ def read(source: str) -> tuple[ast.Module, str]:
     for text in (untimed, flush, _UNMARKED.sub("pass", flush)):
         if tree := parse_cell(text):
             return tree, text
-    with suppress(ValueError, RecursionError, MemoryError):
+    if _FOREIGN.match(source):  # A cell in another language has no Python to offer.
+        return ast.Module([], []), source
+    with suppress(ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
         ast.parse(source)
     raise SyntaxError("it is nested too deep, or isn't text")
 

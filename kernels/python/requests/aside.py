@@ -12,7 +12,7 @@ from typing import Any
 from ..frames import Frames
 from ..surroundings import seed
 
-_COPIED_FILES, _COPIED_BYTES = 200, 8 << 20
+_ENTRIES, _COPIED_BYTES, _LINKED_BYTES = 500, 8 << 20, 256 << 20
 _DESCRIPTORS = range(3, 64)
 
 
@@ -32,8 +32,9 @@ class _Fork:
         self._frames = Frames(ours)
 
     def _serve(self, original: Any) -> None:
-        _mirror(os.getcwd(), self._folder)
-        os.chdir(self._folder)
+        with suppress(OSError):  # The original folder is better than part of a copy.
+            _mirror(os.getcwd(), self._folder)
+            os.chdir(self._folder)
         seed()
         conversation = type(original)(original.shell, self.exchange, lambda allowed: None)
         request = self._frames.receive()[1]
@@ -68,21 +69,19 @@ def _open_files() -> list[tuple[int, int, int]]:
 
 
 def _mirror(folder: str, copy: str) -> None:
-    """Copy a folder, small files first. What is too much to copy each time is linked."""
-    waiting, files, room = [(folder, copy)], _COPIED_FILES, _COPIED_BYTES
+    """Copy a folder, small files first, and link those too large to copy each time."""
+    waiting, entries, size = [(folder, copy)], 0, 0
     for source, target in waiting:
-        with suppress(OSError):
-            for entry in sorted(os.scandir(source), key=lambda e: e.stat(follow_symlinks=False).st_size):
-                path, size = os.path.join(target, entry.name), entry.stat(follow_symlinks=False).st_size
-                files -= 1
-                if files > 0 and entry.is_dir(follow_symlinks=False):
-                    os.mkdir(path)
-                    waiting.append((entry.path, path))
-                elif files > 0 and entry.is_file(follow_symlinks=False) and size <= room:
-                    room -= size
-                    shutil.copy(entry.path, path)
-                else:
-                    os.symlink(entry.path, path)
+        for entry in sorted(os.scandir(source), key=lambda entry: entry.stat().st_size):
+            path = os.path.join(target, entry.name)
+            entries, size = entries + 1, size + entry.stat().st_size
+            if entries > _ENTRIES or size > _LINKED_BYTES:
+                raise OSError("too much to copy")
+            if entry.is_dir():
+                os.mkdir(path)
+                waiting.append((entry.path, path))
+            elif entry.is_file():
+                (shutil.copy if size <= _COPIED_BYTES else os.link)(entry.path, path)
 
 
 _forks: list[_Fork] = []

@@ -1,4 +1,4 @@
-"""Runs a piece of a program by itself, even one that returns or breaks."""
+"""Runs a piece of a program by itself, even one that returns, yields or breaks."""
 
 import ast
 import io
@@ -23,6 +23,8 @@ class _Exits(ast.NodeTransformer):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.expr):
             return node
         leave = ast.Name(_LEAVE, ast.Load())
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Yield):
+            node = ast.Return(node.value.value)
         if isinstance(node, ast.Return):
             return ast.Raise(ast.Call(leave, [node.value or ast.Constant(None)], []))
         if isinstance(node, ast.Break | ast.Continue) and not self._loops:

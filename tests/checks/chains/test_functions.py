@@ -59,6 +59,11 @@ CASES = {
         right=["def g(x): return f(x[1:])\ndef f(x): return len(x) and g(x)"],
         wrong=[("def f(x): return len(x)", "Use recursion."), ("len('')\ndef f(x): return f(x)", "Use len.")],
     ),
+    "methods": dict(
+        check="Ex().requires('recursion').forbids('recursion')",
+        right=["class T:\n    def size(self):\n        return self.left.size()"],
+        wrong=["class T:\n    def size(self):\n        return self.size()"],
+    ),
     "template": dict(
         check="Ex().matches_template('def f(___):\\n    ...\\n    for ___ in ___:\\n        ...\\n    return ___')",
         right=[

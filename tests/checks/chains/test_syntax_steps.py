@@ -65,6 +65,12 @@ CASES = {
         right=["def f(t):\n    if t.isdigit():\n        return int(t)\n    return 0"],
         wrong=[("def f(t):\n    return 7", "With `t = 'x'`, it gives `7`, but `0` was expected.")],
     ),
+    "yields": dict(
+        solution="def f(n):\n    while True:\n        yield 2 * n",
+        check="Ex().check_function_def('f').check_body().set_context(3).has_equal_value()",
+        right=["def f(k):\n    yield k + k"],
+        wrong=["def f(n):\n    yield n"],
+    ),
     "errors": dict(
         solution="def f(x):\n    raise ValueError('no')",
         check="Ex().check_function_def('f').check_call('f(1)').has_equal_error()",

@@ -66,11 +66,15 @@ CASES = {
             "k = 2\n" + SCRIPT.format("n = k\nprint(n)"),
             (SCRIPT.format("n = ("), "can't be read"),
             ("import os\nos.makedirs('app/m.py')", "Not a folder."),
-            (
-                "import os\nos.mkdir('app')\nopen('m', 'w').write('n = 2')\nos.symlink('../m', 'app/m.py')",
-                "missing",
-            ),
+            ("import os\nos.mkdir('app')", "missing"),
         ],
+    ),
+    "large": dict(
+        setup="open('big', 'wb').write(bytes(9 << 20))",
+        solution="n = len(open('big').read())",
+        check="Ex().has_equal_value(name='n', pre_code='open(\"new\", \"x\")')\n"
+        "import os\nassert not os.path.exists('new')",
+        right=["import os\nn = os.path.getsize('big')"],
     ),
     "folder": dict(
         check="Ex().check_file('m.py').run('in', run_solution=False).has_output('^in$')",

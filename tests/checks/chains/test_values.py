@@ -43,7 +43,11 @@ CASES = {
         solution="v = map(abs, [-1, 2])",
         check=f"{V}\n{V}\nassert list(v) == [1, 2]",
         right=["v = (x for x in (1, 2))"],
-        wrong=["v = iter([1, 3])", "import itertools\nv = itertools.count()", "v = (1 / 0 for x in [1])"],
+        wrong=[
+            ("v = iter([1, 3])", "an iterator over [1, 3]"),
+            "import itertools\nv = itertools.count()",
+            "v = (1 / 0 for x in [1])",
+        ],
     ),
     "type": dict(
         setup=POINT,
