@@ -25,7 +25,8 @@ _IDLE = re.compile(r"\s*(?:#.*|set\s+-[\w\s-]*)?")
 
 
 def run(chunk: Chunk, context: Context, referee: Referee) -> None:
-    if chunk.language == "bash":
+    bash = "bash" in (chunk.language, context.attempt.paper.kernel)
+    if bash:
         steps = _commands(chunk.source)
     elif re.search(r"\bok\b", chunk.source):
         steps = (Check("chunk", chunk.source, 1),)
@@ -36,7 +37,7 @@ def run(chunk: Chunk, context: Context, referee: Referee) -> None:
     for step in steps:
         if referee.begin(step):
             continue
-        verdict = referee.end(step, _verdict(step, chunk.language == "bash", context, referee))
+        verdict = referee.end(step, _verdict(step, bash, context, referee))
         if verdict.kind in STOPS:
             context.attempt.session.close()  # The next check gets a new shell, with the answer run again.
 

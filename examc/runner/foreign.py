@@ -1,5 +1,7 @@
 """R's and Racket's values as a Python check sees them. Each goes back to a kernel as what it was."""
 
+import base64
+import struct
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -7,6 +9,20 @@ from examc_kernels.python.suite.verdicts import AuthorFault
 from examc_kernels.wire.kinds import KINDS, TAGS, Value
 
 _Names = tuple[str, ...] | None
+_NA = (1954).to_bytes(4, "little")  # How R tells NA from any other NaN.
+
+
+class _Packed(tuple[Any, ...]):
+    """A long vector's items."""
+
+
+def _unpacked(text: str, labels: tuple[Any, ...] | None) -> _Packed:
+    """With `labels`, the doubles are positions in it, counted from 1."""
+    data = base64.b64decode(text)
+    numbers = struct.unpack(f"<{len(data) // 8}d", data)
+    if labels is not None:
+        return _Packed(labels[int(number) - 1] for number in numbers)
+    return _Packed(None if x != x and data.startswith(_NA, 8 * at) else x for at, x in enumerate(numbers))
 
 
 class Vector(list[Any]):
@@ -18,8 +34,10 @@ class Vector(list[Any]):
     def __init__(self, kind: str, names: _Names, levels: _Names, shape: Any, *items: Any) -> None:
         self.kind, self.shape = kind, shape
         self.names, self.levels = (labels and list(labels) for labels in (names, levels))
-        if kind == "double":  # JSON doesn't tell 2 from 2.0.
-            items = tuple(item if item is None else float(item) for item in items)
+        if items and type(items[0]) is _Packed:
+            items = items[0]
+        if number := {"double": float, "integer": int}.get(kind):  # The wire doesn't tell 2 from 2.0.
+            items = tuple(item if item is None else number(item) for item in items)
         if shape and shape[0] > max(len(items), 1000):
             raise ValueError("a matrix has more rows than items")
         super().__init__([list(items[row :: shape[0]]) for row in range(shape[0])] if shape else items)
@@ -192,5 +210,9 @@ def register() -> None:
         Pair: Value("racket.pair", tuple, Pair),
     }
     KINDS.update(kinds)
-    inward = (Value("r.frame", tuple, _frame), Value("unfit", tuple, _unfit))
+    inward = (
+        Value("r.packed", tuple, _unpacked),
+        Value("r.frame", tuple, _frame),
+        Value("unfit", tuple, _unfit),
+    )
     TAGS.update((kind.tag, kind) for kind in (*kinds.values(), *inward))

@@ -40,10 +40,10 @@ class Installed(NamedTuple):
 
 
 _PYTHON = "__import__('importlib').import_module('examc_kernels.python.stock')"
-_R = """local({
-  for (file in dir(Sys.getenv("EXAMC_ADAPTER"), "[.]R$", full.names = TRUE)) sys.source(file, environment())
+_R = f"""local({{
+  for (file in dir(r"({policy.KERNELS / "r"})", "[.]R$", full.names = TRUE)) sys.source(file, environment())
   start_stock()
-}, new.env(parent = .BaseNamespaceEnv))"""
+}}, new.env(parent = .BaseNamespaceEnv))"""
 ADAPTERS = {
     "python": Adapter(f"{_PYTHON}.start()", f"{_PYTHON}.answer('%s')"),
     "r": Adapter(_R, ".examc_answer('%s')", False, ("Error: cannot allocate", "Error: vector memory")),
@@ -83,15 +83,13 @@ def installed(kernel: str) -> Installed:
             str(prefix / "etc" / "config.rktd"),
         )
         return Installed((*_module("racket.template"), os.path.abspath(racket)), parts)
-    adapter = {"EXAMC_ADAPTER": str(policy.KERNELS / "r")}
-    if kernel == "ir" and (r := shutil.which("R")):
-        return _r(os.path.abspath(r), adapter["EXAMC_ADAPTER"])
     # Without R on the PATH, a kernelspec may still know where one is.
-    return Installed(environment=adapter)
+    r = shutil.which("R") if kernel == "ir" else None
+    return _r(os.path.abspath(r)) if r else Installed()
 
 
 @cache
-def _r(program: str, adapter: str) -> Installed:
+def _r(program: str) -> Installed:
     """A kernel has no home folder, so it is told where the user's own packages are."""
     command = [program, "--no-echo", "--no-init-file", "--no-restore", "--no-save", "-e", _ASK_R]
     quick = os.environ | {"R_DEFAULT_PACKAGES": "NULL"}
@@ -103,7 +101,7 @@ def _r(program: str, adapter: str) -> Installed:
         return Installed(found=False)
     libraries = list(filter(None, libraries))
     # The `cli` package would otherwise start a thread, which a fork leaves behind.
-    environment = {"R_LIBS": os.pathsep.join(libraries), "CLI_NO_THREAD": "1", "EXAMC_ADAPTER": adapter}
+    environment = {"R_LIBS": os.pathsep.join(libraries), "CLI_NO_THREAD": "1"}
     settings = (f"{name}={value}" for name, value in environment.items())
     template = ("env", *settings, program, "CMD", *_module("r.template"))
     readable = (home, *libraries, *policy.installation(str(Path(program).resolve().parent.parent)))
@@ -131,7 +129,7 @@ def racket_command() -> list[str]:
 def preload(exam: Exam) -> frozenset[str]:
     """The R packages that an exam's own code mentions."""
     exercises = [part for part in exam.parts if isinstance(part, Exercise)]
-    chunks = [part.chunk for part in exam.parts if isinstance(part, Given)]
+    chunks = [*exam.providers, *(part.chunk for part in exam.parts if isinstance(part, Given))]
     chunks += [chunk for e in exercises for chunk in (e.setup, e.starter, e.solution) if chunk]
     words = {word for chunk in chunks for word in re.findall(r"[\w.]+", chunk.source)}
     tested = any(exercise.check and exercise.check.inside for exercise in exercises)

@@ -47,7 +47,7 @@ def why_no_sandbox() -> str:
 def require_sandbox() -> None:
     if reason := why_no_sandbox():
         raise MachineError(
-            f"Students' code can't be sandboxed here: {reason}. Grade on another machine, or pass --no-sandbox "
+            f"Students' code can't be sandboxed here: {reason}. Grade elsewhere, or pass --no-sandbox "
             "to let it run with your own rights."
         )
 

@@ -60,8 +60,9 @@ find_name <- function(name) {
 }
 
 find_part <- function(value, name) {
-  parts <- if (isS4(value)) attributes(value) else if (is.list(value) || is.environment(value)) value
-  if (is.environment(value)) parts <- as.environment(value)
+  # A reference class's method isn't in its object until `$` has asked for it.
+  if (inherits(value, "envRefClass")) try(do.call("$", list(value, name)), silent = TRUE)
+  parts <- if (is.environment(value)) as.environment(value) else if (isS4(value)) attributes(value) else value
   found <- spelling(name, names(parts))
   if (is.na(found)) raise("AttributeError", "this ", class(value)[1], " has no `", name, "`")
   .subset2(parts, found)

@@ -71,6 +71,8 @@ run_tests <- function(source, begin, end, answer) {
   }
   source <- gsub("testthat::(test_that|describe|it)\\(", "\\1(", source)
   code <- tryCatch(parse(text = source, keep.source = TRUE), error = function(e) unfit(conditionMessage(e)))
+  # As outside a package. Left to itself, testthat would search the student's folder at each expectation.
+  testthat::local_edition(2)
   testing <- FALSE
   test <- function(name, code, scope) {
     if (testing) return(eval(code, scope))

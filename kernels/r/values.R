@@ -10,7 +10,7 @@ json_text <- function(text) {
   if (any(grepl("[\001-\037]", escaped, perl = TRUE))) {
     for (code in 1:31) escaped <- gsub(intToUtf8(code), sprintf("\\u%04x", code), escaped, fixed = TRUE)
   }
-  ifelse(is.na(text), "null", paste0('"', escaped, '"'))
+  replace(paste0('"', escaped, '"', recycle0 = TRUE), is.na(text), "null")
 }
 
 json_array <- function(items) paste0("[", paste(items, collapse = ","), "]")
@@ -65,9 +65,22 @@ items_of <- function(value) {
   items
 }
 
-encode_vector <- function(value) {
+# Writing out each item of a long vector would use up the student's time. Its doubles go as bytes instead.
+packed <- function(value) {
+  labels <- "null"
+  if (!type_of(value) %in% c("double", "integer")) {
+    distinct <- value[!duplicated(as.vector(unclass(value)))]
+    labels <- tagged("tuple", items_of(distinct))
+    value <- match(unclass(value), unclass(distinct))
+  }
+  bytes <- jsonlite::base64_enc(writeBin(as.double(value), raw(), endian = "little"))
+  tagged("r.packed", paste0('"', gsub("\n", "", bytes, fixed = TRUE), '"'), labels)
+}
+
+encode_vector <- function(value, tag = "r.vector") {
   shape <- if (length(dim(value)) == 2) tagged("tuple", dim(value)) else "null"
-  tagged("r.vector", json_text(type_of(value)), texts(names(value)), texts(levels(value)), shape, items_of(value))
+  items <- if (length(value) > 1000) packed(value) else items_of(value)
+  tagged(tag, json_text(type_of(value)), texts(names(value)), texts(levels(value)), shape, items)
 }
 
 encode_column <- function(column, depth) {
@@ -87,7 +100,7 @@ encode <- function(value, depth = 0) {
     rows <- if (is.character(attr(value, "row.names"))) rownames(value)
     return(tagged("r.frame", texts(names(value)), texts(rows), vapply(value, encode_column, "", depth)))
   }
-  if (is.atomic(value)) return(sub('^\\["r.vector"', '["r.atomic"', encode_vector(value), perl = TRUE))
+  if (is.atomic(value)) return(encode_vector(value, "r.atomic"))
   if (is.object(value)) return(lend(value))
   items <- vapply(value, encode, "", depth + 1, USE.NAMES = FALSE)
   keys <- names(value)
@@ -183,6 +196,11 @@ decode_array <- function(layout, shape, content) {
     f = readBin(bytes, "double", count, size),
     i = , u = whole(),
     b = as.logical(bytes),
+    M = {
+      unit <- c(D = 86400, s = 1, ms = 1e-3, us = 1e-6, ns = 1e-9)[sub(".*[[](.*)]", "\\1", layout)]
+      seconds <- replace(whole(), whole() == -2^63, NA) * unname(unit)
+      if (all(seconds %% 86400 == 0, na.rm = TRUE)) .Date(seconds / 86400) else .POSIXct(seconds, "UTC")
+    },
     U = apply(matrix(readBin(bytes, "integer", count * size), size), 2, function(s) intToUtf8(s[s > 0])),
     unfit("An array of ", layout, " can't be passed to R")
   )

@@ -1,25 +1,25 @@
 #lang racket/base
 ;; Racket's own sandbox, with no files or network, and how a cell's text is evaluated in it.
 
-(require racket/list racket/runtime-path racket/sandbox (only-in racket) (only-in rackunit) "scheme.rkt")
+(require racket/list racket/match racket/runtime-path racket/sandbox (only-in racket) (only-in rackunit)
+         "scheme.rkt")
 (provide make-student-evaluator read-forms evaluate-forms run-cell error-name error-text completing? head-of)
 
 (define-runtime-module-path-index scheme "scheme.rkt")
 (define-runtime-path folder ".")
 (define-namespace-anchor here)
 
-(define (make-student-evaluator input output errors)
+(define (make-student-evaluator megabytes input output errors)
   (define scheme-name (module-path-index-resolve scheme))
   (define (make-namespace)
     (define namespace (make-base-empty-namespace))
     (for ([module (list 'racket 'rackunit scheme-name)])
       (namespace-attach-module (namespace-anchor->empty-namespace here) module namespace))
     namespace)
-  ;; Time and memory are limited from outside, where the exam's options are known.
   (parameterize ([sandbox-input input]
                  [sandbox-output output]
                  [sandbox-error-output errors]
-                 [sandbox-memory-limit #f]
+                 [sandbox-memory-limit megabytes]
                  [sandbox-eval-limits #f]
                  [sandbox-gui-available #f]
                  [sandbox-namespace-specs (list make-namespace)]
@@ -53,27 +53,44 @@
 (define (head-of form)
   (syntax-case form () [(head . _) (syntax-e #'head)] [_ #f]))
 
-(define (procedure-named form)
+;; The identifier that a form defines, or false.
+(define (defined-by form)
   (and (eq? (head-of form) 'define)
        (syntax-case form ()
-         [(_ (name . _) . _) (identifier? #'name) #'name]
-         [(_ name body) (and (identifier? #'name) (memq (head-of #'body) '(lambda λ))) #'name]
+         [(_ target . _) (let head ([part #'target])
+                           (syntax-case part () [(name . _) (head #'name)] [_ (and (identifier? part) part)]))]
          [_ #f])))
 
+(define (procedure-definition? form)
+  (match (syntax->datum form)
+    [(or `(define (,_ . ,_) . ,_) `(define ,_ (,(or 'lambda 'λ) . ,_))) #t]
+    [_ #f]))
+
+;; These depend on nothing that the rest of a cell computes.
+(define (declaration? form)
+  (match (syntax->datum form)
+    [`(,(or 'struct 'define-struct) ,(? symbol?) ,(? list?) ,(or '#:transparent '#:mutable) ...) #t]
+    [(or `(define-syntax-rule . ,_) `(define-syntax ,_ (syntax-rules . ,_))) #t]
+    [_ #f]))
+
+;; As in a module, a procedure may use a struct, a macro or a name that is defined below it. At the plain top
+;; level it couldn't, and a student's own recursive `length` would call the built-in one.
 ;; `around` gets each form, and a procedure that evaluates it and returns its values as a list.
-(define (evaluate-forms forms around)
-  (for/fold ([declared? #f]) ([form forms] [position (in-naturals)])
-    ;; At the top level, a student's own recursive `length` would otherwise call the built-in one.
-    (define declare? (and (not declared?) (procedure-named form)))
-    (when declare?
-      (define names (remove-duplicates (filter-map procedure-named (drop forms position)) #:key syntax-e))
-      (eval #`(define-syntaxes #,names (values))))
-    (around form (λ () (new-problem (λ () (call-with-values (λ () (eval form)) list)))))
-    (or declared? declare?))
-  (void))
+(define (evaluate-forms forms around [may-jump? #f])
+  (define-values (opening rest) (splitf-at forms (λ (form) (not (procedure-definition? form)))))
+  (define-values (declarations others) (partition declaration? rest))
+  (let next ([forms (append opening declarations others)])
+    (unless (null? forms)
+      (define form (car forms))
+      (when (procedure-definition? form)
+        (define mentioned (flatten (syntax->datum form)))
+        (define names (filter (λ (name) (memq (syntax-e name) mentioned)) (filter-map defined-by forms)))
+        (eval #`(define-syntaxes #,(remove-duplicates names #:key syntax-e) (values))))
+      (around form (λ () (new-problem (λ () (call-with-values (λ () (eval form)) list)) may-jump?)))
+      (next (cdr forms)))))
 
 (define (run-cell text)
-  (evaluate-forms (read-forms text) (λ (_ evaluate) (for-each (current-print) (evaluate)))))
+  (evaluate-forms (read-forms text) (λ (_ evaluate) (for-each (current-print) (evaluate))) #t))
 
 (define (error-name raised) (if (exn:fail:out-of-memory? raised) "MemoryError" "Error"))
 

@@ -57,7 +57,9 @@
                                    (read-bytes-avail!* bytes typed)]))
                      #f void)))
 
-(define evaluator (make-student-evaluator keyboard (catching (cdar streams)) (catching (cdadr streams))))
+;; The grader keeps the exam's limits from outside. On a student's machine, an argument limits the memory.
+(define megabytes (for/first ([argument (current-command-line-arguments)]) (string->number argument)))
+(define evaluator (make-student-evaluator megabytes keyboard (catching (cdar streams)) (catching (cdadr streams))))
 
 ;; `exit` ends only Racket's sandbox, but then there is nothing left to serve.
 (define (in-sandbox action)

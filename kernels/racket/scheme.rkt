@@ -48,9 +48,12 @@
   (backtrack))
 
 ;; As in SICP's driver loop, a failure never backtracks into what was evaluated before.
-(define (new-problem action)
+;; Only a cell may end in an older continuation, as `try-again` does. A test that did would seem to have passed.
+(define (new-problem action [may-jump? #f])
   (set!-values (earlier choices) (values choices '()))
-  (call-with-continuation-prompt action))
+  (define returned? #f)
+  (begin0 (call-with-continuation-prompt (λ () (begin0 (action) (set! returned? #t))))
+          (unless (or returned? may-jump?) (error "the code jumped to a continuation instead of returning"))))
 
 (define autocomplete #t)
 (define (examc-autocomplete on?) (set! autocomplete on?))

@@ -17,7 +17,7 @@ def absence(language):
         asking = ["Rscript", "-e", "stopifnot(c('IRkernel', 'testthat') %in% dir(.libPaths()))"]
         if not shutil.which("Rscript") or subprocess.run(asking, capture_output=True).returncode:
             return "R with IRkernel and testthat isn't installed"
-    elif language == "bash":
+    elif language in ("bash", "unknown"):
         if not find_spec("bash_kernel"):
             return "bash_kernel isn't installed"
     elif not shutil.which("racket"):
@@ -43,6 +43,7 @@ def bash_kernel(need, tmp_path_factory):
     (folder / "kernel.json").write_text(
         json.dumps({"argv": command, "display_name": "Bash", "language": "bash"})
     )
+    shutil.copytree(folder, folder.with_name("unknown"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JUPYTER_PATH", str(folder.parents[1]))
         yield

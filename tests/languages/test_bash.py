@@ -48,6 +48,13 @@ def test_a_loop_is_a_timeout(results):
     assert results["loops"].status == "timeout"
 
 
+def test_an_unknown_kernel_must_say_ok(bash_kernel, sit):
+    check = "[ $x = 1 ] && echo ok; true"
+    cases = {"right": ("x=1", check), "silent": ("x=2", check), "mute": ("x=1", "[ $x = 1 ]")}
+    statuses = [result.status for result in sit("unknown", cases, inside=True).values()]
+    assert statuses == ["correct", "wrong", "check_error"]
+
+
 def test_it_has_only_its_own_terminal_and_leaves_nothing_running(bash_kernel):
     master, theirs = os.openpty()
     with Launcher(Exam("", (), "bash", "bash"), {}) as launcher:

@@ -1,5 +1,7 @@
 """Chains, bans, templates, random tests and complexity on R and Racket answers."""
 
+from functools import cache
+
 import pytest
 
 LISTS = "inputs=lambda rng: [[rng.randrange(9) for _ in range(rng.randrange(4))]]"
@@ -39,18 +41,16 @@ CASES = {
 
 
 @pytest.fixture(scope="module")
-def results(request, sit):
+def results(sit):
     limits = {"options": "exercise.timelimit=5"}
-    return sit(
-        request.param, {k: (a, c, more | limits) for k, (a, c, more, _) in CASES[request.param].items()}
+    return cache(
+        lambda language: sit(language, {k: (a, c, m | limits) for k, (a, c, m, _) in CASES[language].items()})
     )
 
 
 @pytest.mark.parametrize(
-    ("results", "label", "right"),
-    [(language, label, case[-1]) for language, cases in CASES.items() for label, case in cases.items()],
-    indirect=["results"],
-    scope="module",
+    ("language", "label"), [(language, label) for language in CASES for label in CASES[language]]
 )
-def test_chain(results, label, right):
-    assert results[label].status == ("correct" if right else "wrong"), results[label].message
+def test_chain(results, language, label):
+    result = results(language)[label]
+    assert result.status == ("correct" if CASES[language][label][-1] else "wrong"), result.message

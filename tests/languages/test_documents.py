@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import psutil
 import pytest
 from click.testing import CliRunner
 from exams import Course, chunk, exercise
@@ -10,7 +11,9 @@ from jupyter_client.manager import KernelManager
 
 import examc
 from examc.cli import main
+from examc.model.exam import Exam
 from examc.model.problems import MachineError
+from examc.runner import Allowance, Launcher, Settings
 
 SAMPLES = Path(__file__).parents[2] / "sample_exams"
 EXAMINR = """---
@@ -116,6 +119,21 @@ def test_a_missing_language_says_what_to_install(need, tmp_path, monkeypatch, la
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(MachineError, match=advice):
         course.grade()
+
+
+@pytest.mark.parametrize(
+    ("language", "kernel", "cell"),
+    [("r", "ir", "cat(6 * 7)"), ("racket", "examc-racket", "(display (* 6 7))")],
+)
+def test_forks_are_confined_on_an_older_linux(need, language, kernel, cell):
+    need(language)
+    with Launcher(Exam("", (), language, kernel), {}, Settings(landlock=1)) as launcher:
+        started = launcher.start()
+        assert started.run(cell, Allowance(5, 1 << 30)).printed == "42"
+        forks = [p for p in psutil.Process().children(recursive=True) if p.cwd() == str(started.folder)]
+        states = [Path(f"/proc/{fork.pid}/status").read_text() for fork in forks]
+        assert any("Seccomp:\t2" in state and "NoNewPrivs:\t1" in state for state in states)
+        started.close()
 
 
 def test_students_can_install_and_use_the_racket_kernel(need, tmp_path, monkeypatch):

@@ -20,6 +20,16 @@ VERDICTS = {
 }
 VALUES = {
     "vector": ("v <- c(1.5, NA, NaN, Inf)", "assert v[:2] == [1.5, None] and v[2] != v[2] and v[3] > 1e308"),
+    "long": (
+        "v <- c(1:2000 / 4, NA, NaN); f <- factor(rep(c('b', NA, 'a'), 500)); b <- rep(c(TRUE, NA), 600); i <- c(NA, 1:1500)",
+        "assert v[:-1] == [n / 4 for n in range(1, 2001)] + [None] and v[-1] != v[-1]\n"
+        "assert f == ['b', None, 'a'] * 500 and b == [True, None] * 600 and str(i[:2]) == '[None, 1]'",
+    ),
+    "methods": (
+        "P <- setRefClass('P', fields = list(x = 'numeric'), methods = list(up = function() x <<- x + 1)); p <- P$new(x = 1)",
+        "p.up()\nassert p.x == 2",
+    ),
+    "dated": ("d <- data.frame(t = as.Date(c('2020-01-02', NA)))", "assert R('function(d) format(d$t)')(d) == ['2020-01-02', None]"),
     "single": ("n <- 3L; x <- 0.1 + 0.2", "assert n == 3 and n == [3] and len(n) == 1 and x == 0.1 + 0.2 != 0.3"),
     "approx": ("x <- 0.1 + 0.2", "import pytest\nassert x == pytest.approx(0.3) and x == pytest.approx([0.3])"),
     "logical": ("b <- TRUE; u <- NA; e <- character()", "assert b is True and u is None and e == []"),

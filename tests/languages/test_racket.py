@@ -47,6 +47,11 @@ VALUES = {
         "assert n == 0 and adder(1)(2) == 3 and n == 1\nassert twice(lambda x: x * 3, 1) == 9",
     ),
     "own_builtin": ("(define (length l) (if (null? l) 10 (+ 1 (length (cdr l)))))", "assert length([1]) == 11"),
+    "defined_below": (
+        "(define (made) (twin (box-of count) #:again #t)) (define count 5) (struct box-of (v))\n"
+        "(define (twin b #:again again) (both (box-of-v b))) (define-syntax-rule (both x) (list x x))",
+        "assert made() == [5, 5]",
+    ),
     "errors": ("(define (inverse x) (/ 1 x))", "import pytest\nwith pytest.raises(ZeroDivisionError):\n    inverse(0)"),
     "expression": ("(define (op e) (car e))", "assert op(racket(\"'(+ x 1)\")) == '+'"),
     "input": ('(printf "Hi ~a" (read))', "assert 'Hi Ada' in run_answer('Ada')"),
@@ -57,6 +62,7 @@ VALUES = {
         "(define p (list 1 2)) (set-car! p nil)",
         "assert two == 2 and p == [[], 2]",
     ),
+    "again": ("(amb 1 2) (try-again)", "Ex().has_output('1\\n2')"),
     "amb": (
         "(define (require p) (if (not p) (amb)))\n"
         "(define (pair-to n) (let* ((a (amb 1 2 3)) (b (amb 1 2 3))) (require (= (+ a b) n)) (list a b)))\n"
@@ -90,6 +96,7 @@ TESTED = {
     "one_loops": ("(define (half x) (if (= x 6) (half x) (/ x 2)))", SUITE, 0.75),
     "one_crashes": ("(define (half x) (if (= x 6) (exit) (/ x 2)))", SUITE, 0.75),
     "redefines": ("(define (check-equal? a b) #t) (define (half x) (- x))", SUITE, 0.25),
+    "jumps": ("(define back #f) (call/cc (λ (k) (set! back k))) (define (half x) (back x))", SUITE, 0.25),
     "never_run": ("(define (half x) (if (= x 4) 0 (/ x 2)))", SUITE.replace("(run-tests halves)", ""), 0.75),
     "cut_short": (
         "(define (half x) (if (= x 4) (car x) (/ x 2)))",

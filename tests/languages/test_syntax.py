@@ -1,4 +1,4 @@
-"""Reading R and Racket for bans, templates and measures. It needs neither language."""
+"""Reading R, Racket and bash for bans, templates and measures. It needs none of them installed."""
 
 import contextlib
 
@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from examc.checks.syntax import syntax_of
 
-R, RACKET = syntax_of("r"), syntax_of("scheme")
+R, RACKET, BASH = map(syntax_of, ("r", "scheme", "bash"))
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,7 @@ R, RACKET = syntax_of("r"), syntax_of("scheme")
         (R, "do.call('sort', l); library(\"dplyr\"); `rev`(v); n <<- 1", "sort dplyr rev <<-", ""),
         (R, 'x <- r"(sort("))"; m[[i]][, 1]; \\(a) -a^2', "m [[ function", "sort a"),
         (R, "{ if (a) 1\n  else repeat break }", "if else repeat break", ""),
+        (BASH, "echo \"# $(/bin/sort a) awk\" 'sed' ${#x} | wc # grep", "echo sort wc |", "awk sed grep"),
         (RACKET, "(define (f x) (set! x 1) (reverse x)) ; sort", "set! reverse define", "sort x f"),
         (RACKET, '#| (a #| b |#) |# #;(set! x) \'(sort) "map" #\\( `(c ,(d))', "d", "a b set! sort map c"),
         (RACKET, "(λ (list) (let ([max (min 1)]) (list max)))", "lambda λ min", "list max"),
@@ -40,6 +41,7 @@ def test_uses(syntax, source, used, unused):
     ("syntax", "source"),
     [
         (R, "# f(\nf <- function(n) {\n  for (i in n) while (g('/tmp')) {}\n  f(n - 1)\n}"),
+        (BASH, "# f(\nf() {\n  for i in $1; do while g '/tmp'; do :; done; done\n  f 1\n}"),
         (RACKET, '; f(\n(define (f n)\n  (for ([i n]) (do () ((g "/tmp"))))\n  (f n))'),
     ],
 )
@@ -59,6 +61,7 @@ def test_measures(syntax, source):
         (R, "___ + ___ * ___", "1 +\n (2 * 3)", "(1 + 2) * 3"),
         (RACKET, "(define (f ___) (cond ... [else ___]))", "1 (define (f x) (cond (x 1) (else 2)))", "(define (f x) (if x 1 2))"),
         (RACKET, "(map (lambda ...) '___)", "(map (λ (x) x) (quote (1)))", "(map f '(1))"),
+        (BASH, "for ___ in ...; do ...; done", "cd; for f in *\ndo wc $f\ndone", "wc * # for f in *; do :; done"),
         (RACKET, "(a) (b)", "(a) (c) (b)", "(b) (a)"),
     ],
 )  # fmt: skip
@@ -90,7 +93,7 @@ cond quote sapply"""
 @settings(derandomize=True, max_examples=500, deadline=None)
 @given(st.lists(st.sampled_from([*WORDS.split(), "\n", "()"]), max_size=10).map(" ".join))
 def test_any_text_is_read_or_refused(text):
-    for syntax, source in ((R, text), (R, f"{text}()"), (RACKET, f"({text})")):
+    for syntax, source in ((R, text), (R, f"{text}()"), (RACKET, f"({text})"), (BASH, text)):
         with contextlib.suppress(SyntaxError):
             assert len(syntax.outline(source).code) == len(source)
             assert syntax.fits(source, source)

@@ -7,7 +7,7 @@ from examc.checks.syntax.outline import Outline, Syntax, Use
 
 __all__ = ["Outline", "Syntax", "Use", "syntax_of"]
 
-_MODULES = {"python": "python", "r": "r", "racket": "racket", "scheme": "racket"}
+_MODULES = {"python": "python", "r": "r", "racket": "racket", "scheme": "racket", "bash": "bash"}
 
 
 def syntax_of(language: str) -> Syntax | None:

@@ -19,7 +19,7 @@ class _Walk:
         self.depth = 0
 
     def visit(self, node: Node, own: set[str], within: str = "", depth: int = 0) -> None:
-        """`own` are the variables assigned so far. R passes over them when it looks for a function to call."""
+        """`own` are the variables assigned so far. A call looks past them for a function."""
         here = Use(node.text, node.line, within)
         if node.kind == "string":
             self.strings.append(here)
@@ -28,7 +28,7 @@ class _Walk:
         if not node.items:
             return
         head, (callee, *rest) = node.head, node.items
-        if head in ("::", ":::"):
+        if head in ("::", ":::") and len(rest) == 2:
             names = (rest[0].text, rest[1].text, f"{rest[0].text}::{rest[1].text}")
             self.uses += [here._replace(name=name) for name in (head, *names)]
             return

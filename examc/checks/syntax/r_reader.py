@@ -10,14 +10,13 @@ _TOKEN = re.compile(
     | (?P<string>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+') | (?P<quoted>`(?:[^`\\]|\\.)*+`)
     | (?P<literal>(?:0[xX][\da-fA-F.]+(?:[pP][-+]?\d+)?|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[Li]?)
     | (?P<name>[\w.]+)
-    | (?P<mark>%[^%\n]*%|<<-|->>|:::|<-|->|::|:=|\|>|\|\||&&|\*\*|\[\[|[<>=!]=|[-+*/^<>=!&|~?:$@(){}\[\],;\\\n])""",
+    | (?P<mark>%[^%\n]*%|<<-|->>|:::|<-|->|::|:=|\|>|\|\||&&|\*\*|\[\[|[<>=!]=
+      |[-+*/^<>=!&|~?:$@(){}\[\],;\\\n])""",
     re.X | re.S,
 )
-_LEVELS = (
-    "? | = | <- <<- := | -> ->> | ~ | or | & && | ! | == != < > <= >= | + - | * / | % |> | : | sign | ^ **"
-)
-_BINDS = {mark: level for level, marks in enumerate(_LEVELS.split(" | "), 1) for mark in marks.split()}
-_BINDS |= dict.fromkeys(("|", "||"), _BINDS.pop("or"))
+# From the loosest to the tightest.
+_LEVELS = "?, =, <- <<- :=, -> ->>, ~, | ||, & &&, !, == != < > <= >=, + -, * /, % |>, :, sign, ^ **"
+_BINDS = {mark: level for level, marks in enumerate(_LEVELS.split(","), 1) for mark in marks.split()}
 _PREFIXES = {"-": _BINDS["sign"], "+": _BINDS.pop("sign"), "!": _BINDS.pop("!"), "~": _BINDS["~"], "?": 1}
 _RIGHTWARD = ("=", "<-", "<<-", ":=", "^", "**")
 _VALUE = _BINDS["="]

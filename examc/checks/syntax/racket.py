@@ -9,8 +9,8 @@ from examc.checks.syntax.trees import Node, holds, shallow
 _LAMBDAS = ("lambda", "λ")
 _LOOP = re.compile(r"do|for\*?(/.+)?")
 _LET = re.compile(r"let(\*|rec)?(-values)?")
-_FORMS = """define lambda λ if cond case when unless and or begin set! quote quasiquote require provide match else
-    struct define-struct define-values define-syntax define-syntax-rule amb"""
+_FORMS = """define lambda λ if cond case when unless and or begin set! quote quasiquote require provide
+    match else struct define-struct define-values define-syntax define-syntax-rule amb"""
 
 
 def _names(node: Node) -> set[str]:

@@ -1,4 +1,4 @@
-"""A syntax tree in which everything is an atom or a list, as in R and Racket, and templates matched on one."""
+"""A syntax tree of atoms and lists, as R and Racket have, and templates matched on one."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
