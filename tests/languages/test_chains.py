@@ -23,6 +23,7 @@ CASES = {
         "other_object": ("x <- 2", "Ex().check_object('x').has_equal_value()", {"solution": "x <- c(2, 2)"}, False),
         "frame": ("d <- head(cars)", "Ex().check_object('d').has_equal_value()", {"solution": "d <- cars[1:6, ]"}, True),
         "output": ("6 * 7", "Ex().has_output('42')", {}, True),
+        "measures": ("f <- function(v) for (i in v) for (j in v) print(i)", "Ex().has_measure('loop_depth', at_least=2).has_measure('calls:print', at_least=1, at_most=1)", {}, True),
         "comment": ("x <- 1 # mean", "Ex().has_code('mean')", {}, False),
     },
     "racket": {

@@ -96,7 +96,7 @@ TESTED = {
     "one_loops": ("(define (half x) (if (= x 6) (half x) (/ x 2)))", SUITE, 0.75),
     "one_crashes": ("(define (half x) (if (= x 6) (exit) (/ x 2)))", SUITE, 0.75),
     "redefines": ("(define (check-equal? a b) #t) (define (half x) (- x))", SUITE, 0.25),
-    "jumps": ("(define back #f) (call/cc (λ (k) (set! back k))) (define (half x) (back x))", SUITE, 0.25),
+    "jumps": ("(define back #f) (call/cc (λ (k) (set! back k))) (define (half x) (back x))", SUITE, 0),
     "never_run": ("(define (half x) (if (= x 4) 0 (/ x 2)))", SUITE.replace("(run-tests halves)", ""), 0.75),
     "cut_short": (
         "(define (half x) (if (= x 4) (car x) (/ x 2)))",
