@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from nbformat.v4 import new_code_cell
+
 
 class Task(NamedTuple):
     label: str
@@ -74,22 +76,38 @@ def data_exam():
         "trips = pd.DataFrame({'line': rng.choice(list('NESW'), 2000), 'km': rng.gamma(2, 3, 2000)})"
     )
     return [
-        Task("far", "far = trips[trips.km > 10]", "assert far.km.min() > 10\nassert 0 < len(far) < 2000", ("> 10", "< 10"), setup),
-        Task("by_line", "by_line = trips.groupby('line').km.median()", "assert 4 < by_line['N'] < 6", ("median", "sum")),
+        Task(
+            "far",
+            "far = trips[trips.km > 10]",
+            "assert far.km.min() > 10\nassert 0 < len(far) < 2000",
+            ("> 10", "< 10"),
+            setup,
+        ),
+        Task(
+            "by_line",
+            "by_line = trips.groupby('line').km.median()",
+            "assert 4 < by_line['N'] < 6",
+            ("median", "sum"),
+        ),
         Task(
             "clip",
             "def clip(x):\n    return np.minimum(x, x.mean())",
             "import numpy as np\nassert np.allclose(clip(np.array([1.0, 5.0])), [1, 3])",
             ("minimum", "maximum"),
         ),
-        Task("counts", "counts = trips.line.value_counts()", "assert counts.sum() == 2000\nassert len(counts) == 4", ("trips", "far")),
+        Task(
+            "counts",
+            "counts = trips.line.value_counts()",
+            "assert counts.sum() == 2000\nassert len(counts) == 4",
+            ("trips", "far"),
+        ),
         Task(
             "plot",
             "fig, ax = plt.subplots()\nax.hist(trips.km, bins=12)\nax.set_xlabel('km')",
             "assert len(ax.patches) == 12\nassert ax.get_xlabel() == 'km'",
             ("12", "10"),
         ),
-    ]  # fmt: skip
+    ]
 
 
 def papers(tasks, count):
@@ -114,10 +132,27 @@ def markdown(tasks, check_options=""):
     return text
 
 
+def nbgrader_cells(tasks):
+    def cell(source, name, **roles):
+        roles = {"grade": False, "solution": False, "locked": False} | roles
+        return new_code_cell(source, metadata={"nbgrader": {"schema_version": 3, "grade_id": name, **roles}})
+
+    cells = []
+    for task in tasks:
+        cells += [cell(task.setup, f"{task.label}_setup", locked=True)] * bool(task.setup)
+        cells.append(
+            cell(f"### BEGIN SOLUTION\n{task.solution}\n### END SOLUTION", task.label, solution=True)
+        )
+        cells.append(cell(task.check, f"{task.label}_check", grade=True, locked=True, points=1))
+    return cells
+
+
 def timed(*command, cwd, **options):
     """Wall-clock seconds for a whole command."""
     start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, check=False, **options)
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, capture_output=True, text=True, check=False, **options
+    )
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return time.perf_counter() - start

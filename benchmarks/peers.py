@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import nbformat
-from classes import EXAMC, GRADE, data_exam, make_course, markdown, papers, plain_exam, timed
+from classes import EXAMC, GRADE, data_exam, make_course, markdown, nbgrader_cells, papers, plain_exam, timed
 from nbformat.v4 import new_code_cell, new_notebook, new_raw_cell
 
 PEERS = Path(sys.argv[1]).absolute()
@@ -27,16 +27,7 @@ def save(path, cells):
 
 
 def nbgrader_source(folder, tasks):
-    def cell(source, name, **roles):
-        roles = {"grade": False, "solution": False, "locked": False} | roles
-        return new_code_cell(source, metadata={"nbgrader": {"schema_version": 3, "grade_id": name, **roles}})
-
-    cells = []
-    for task in tasks:
-        cells += [cell(task.setup, f"{task.label}_setup", locked=True)] * bool(task.setup)
-        cells.append(cell(f"### BEGIN SOLUTION\n{task.solution}\n### END SOLUTION", task.label, solution=True))
-        cells.append(cell(task.check, f"{task.label}_check", grade=True, locked=True, points=1))
-    save(folder / "source/exam/exam.ipynb", cells)
+    save(folder / "source/exam/exam.ipynb", nbgrader_cells(tasks))
     return timed(PEERS / "nbgrader", "generate_assignment", "exam", "--force", cwd=folder, env=ENVIRONMENT)
 
 
@@ -50,7 +41,9 @@ def nbgrader(folder, tasks):
             cell.source = paper.get(cell.metadata.nbgrader.grade_id, cell.source)
         save(folder / f"submitted/s{number}/exam/exam.ipynb", cells)
         for _ in range({0: 2, MORE: 1}.get(number, 0)):
-            times.append(timed(PEERS / "nbgrader", "autograde", "exam", "--force", cwd=folder, env=ENVIRONMENT))
+            times.append(
+                timed(PEERS / "nbgrader", "autograde", "exam", "--force", cwd=folder, env=ENVIRONMENT)
+            )
     return (times[2] - times[1]) / MORE
 
 
@@ -85,7 +78,9 @@ def otter(folder, tasks):
         "zip = glob.glob('dist/autograder/*.zip')[0]\n"
         "assert sum(grade(f's{n}.ipynb', zip, quiet=True).total for n in range(int(sys.argv[1]))) > 0"
     )
-    _, one, all_ = (timed(PEERS / "python", "-c", script, n, cwd=folder, env=ENVIRONMENT) for n in (1, 1, MORE))
+    _, one, all_ = (
+        timed(PEERS / "python", "-c", script, n, cwd=folder, env=ENVIRONMENT) for n in (1, 1, MORE)
+    )
     return (all_ - one) / (MORE - 1)
 
 
@@ -104,7 +99,9 @@ def main():
             (root / "exam.md").write_text(markdown(tasks))
             ours = min(timed(*EXAMC, "build", "exam.md", "-o", "out", cwd=root) for _ in range(3))
             theirs = min(nbgrader_source(root / f"build-{size}", tasks) for _ in range(2))
-            print(f"build, {size} exercises: examc {ours:.2f} s, nbgrader {theirs:.2f} s: {theirs / ours:.1f}x")
+            print(
+                f"build, {size} exercises: examc {ours:.2f} s, nbgrader {theirs:.2f} s: {theirs / ours:.1f}x"
+            )
 
 
 if __name__ == "__main__":

@@ -42,17 +42,24 @@ def kernel_cost(settings, count):
 def main():
     cores = sorted(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as scratch:
-        small, large = (make_course(Path(scratch, str(count)), plain_exam(), count) for count in (1000, 10_000))
+        small, large = (
+            make_course(Path(scratch, str(count)), plain_exam(), count) for count in (1000, 10_000)
+        )
         os.sched_setaffinity(0, cores[:2])
         times = {}
         for folder in (small, large):
             times[folder], peak = grade(folder)
             count = int(folder.name)
-            print(f"{count} students, two cores: {times[folder] / count * 1000:.1f} ms each, {peak >> 20} MiB", flush=True)
+            print(
+                f"{count} students, two cores: {times[folder] / count * 1000:.1f} ms each, {peak >> 20} MiB",
+                flush=True,
+            )
         print(f"the same 10000 again, unchanged: {timed(*GRADE, cwd=large):.1f} s", flush=True)
         os.sched_setaffinity(0, cores[:1])
         one = timed(*GRADE, "-o", "again", cwd=small)
-        print(f"1000 students, one core: {one:.1f} ms each; two cores are {one / times[small]:.2f}x", flush=True)
+        print(
+            f"1000 students, one core: {one:.1f} ms each; two cores are {one / times[small]:.2f}x", flush=True
+        )
     for name, settings, count in (
         ("forked, sandboxed", Settings(), 300),
         ("forked, no sandbox", Settings(sandbox=False), 300),

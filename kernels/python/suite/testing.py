@@ -3,7 +3,9 @@
 import ast
 import os
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from copy import copy
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -69,7 +71,7 @@ class _Folders:
 
 
 @cache
-def configured() -> tuple[pytest.Config, _Plugin]:
+def configured() -> tuple[pytest.Session, _Plugin]:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     here = str(Path(__file__).parent)
     options = [
@@ -84,11 +86,28 @@ def configured() -> tuple[pytest.Config, _Plugin]:
     plugin = _Plugin()
     config = _prepareconfig(options, [plugin])
     config.hook.pytest_configure.call_historic(kwargs={"config": config})
-    return config, plugin
+    session = pytest.Session.from_config(config)
+    config.hook.pytest_sessionstart(session=session)
+    return session, plugin
+
+
+@contextmanager
+def _own_fixtures(session: pytest.Session) -> Iterator[None]:
+    """Forget a chunk's fixtures afterwards, so that one session can serve every student."""
+    tables = vars(session._fixturemanager)
+    before = {
+        name: {key: copy(item) for key, item in table.items()} if isinstance(table, dict) else copy(table)
+        for name, table in tables.items()
+        if isinstance(table, dict | list | set)
+    }
+    try:
+        yield
+    finally:
+        tables.update(before)
 
 
 def run_tests(plan: Plan, namespace: dict[str, Any], referee: Referee, spoiled: dict[str, Verdict]) -> None:
-    config, plugin = configured()
+    session, plugin = configured()
     module = ModuleType("check")
     # Only the chunk's own tests count, whatever else is in its namespace.
     others = [
@@ -97,17 +116,12 @@ def run_tests(plan: Plan, namespace: dict[str, Any], referee: Referee, spoiled: 
     fixtures = [name for name, node in plan.defined.items() if "fixture" in names.decorators(node)]
     wanted = {*others, *fixtures, *plan.tests} - spoiled.keys()
     vars(module).update({name: value for name, value in namespace.items() if name in wanted})
-    session = pytest.Session.from_config(config)
-    try:
-        config.hook.pytest_sessionstart(session=session)
+    with _own_fixtures(session):
         node = _Chunk.from_parent(session, path=Path(__file__))
         node.module_object = module
         items = _collect(node, plan, referee, spoiled)
         for item, following in zip(items, [*items[1:], None], strict=False):
             _run(item, following, plan, referee, plugin, spoiled)
-    finally:
-        for plug_in in (session, config.pluginmanager.get_plugin("funcmanage")):
-            config.pluginmanager.unregister(plug_in)
 
 
 def _collect(node: _Chunk, plan: Plan, referee: Referee, spoiled: dict[str, Verdict]) -> list[pytest.Item]:
