@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from examc import __version__
 from examc.batch.pool import Pool, Tag
-from examc.grading import Job
 from examc.model.problems import ExamcError, MachineError
 from examc.model.result import Result
+from examc.model.submission import Job
 from examc.runner import Settings
 
 try:

@@ -3,16 +3,18 @@
 import os
 import queue
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Self, TypeVar
 
 from examc.batch.worker import Worker
-from examc.grading import Job
 from examc.model.result import Result
+from examc.model.submission import Job
 from examc.runner import Settings
 
 Tag = TypeVar("Tag")
+# Results are saved faster a few at a time, while the code that saves them is still in the CPU's cache.
+_GATHER, _AHEAD = 0.12, 12
 
 
 def usable_cores() -> int:
@@ -45,11 +47,11 @@ class Pool:
         waiting = iter(jobs)
         running: dict[Future[Result], Tag] = {}
         while True:
-            for tag, job in islice(waiting, 3 * self._size - len(running)):
+            for tag, job in islice(waiting, _AHEAD * self._size - len(running)):
                 running[self._threads.submit(self.grade, job)] = tag
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, _GATHER).done:
                 yield running.pop(future), future.result()
 
     def __enter__(self) -> Self:

@@ -10,10 +10,10 @@ from examc.batch.pool import Pool
 from examc.build import load_bundle
 from examc.bundle import pack
 from examc.gradebook import Gradebook
-from examc.grading import Job
-from examc.intake import collect
+from examc.intake.collection import collect
 from examc.model.problems import ExamcError
 from examc.model.result import Result
+from examc.model.submission import Job
 from examc.reports import Publisher
 from examc.roster import read_roster
 from examc.runner import Settings

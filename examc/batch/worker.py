@@ -13,11 +13,11 @@ from typing import IO, Any
 
 from msgspec.structs import replace
 
-from examc.checks import Beacon
-from examc.grading import Job
 from examc.model.problems import MachineError
 from examc.model.result import Result
+from examc.model.submission import Job
 from examc.runner import Settings
+from examc.runner.beacon import Beacon
 from examc_kernels.sandbox import folders
 
 _ATTEMPTS = 20
@@ -35,7 +35,7 @@ class Worker:
         self._scratch = Path(tempfile.mkdtemp(prefix="examc-"))
         self._beacon = Beacon(self._scratch / "beacon")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "examc.batch.serving", str(self._scratch)],
+            [sys.executable, "-P", "-m", "examc.grading.serving", str(self._scratch)],
             env=os.environ
             | {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"},
             stdin=subprocess.PIPE,

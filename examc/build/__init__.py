@@ -9,9 +9,7 @@ from examc.build.files import BUNDLE, collect_files
 from examc.build.notebook import notebook_bytes, student_notebook
 from examc.build.output import check_replaceable, write_build
 from examc.build.release import check_unchanged, earlier_build
-from examc.build.variants import make_variants
 from examc.bundle import Bundle, unpack
-from examc.document import read_exam
 from examc.model.exam import Exam
 from examc.model.problems import ExamcError
 from examc.roster import read_roster
@@ -37,7 +35,7 @@ def build_exam(
 ) -> Bundle:
     """Write `out/student/` and `out/exam.bundle`. With a roster, each student gets a folder of their own."""
     source, out = Path(source), Path(out)
-    exam = read_exam(source)
+    exam = _read(source)
     check_replaceable(out, source)
     students = _students(roster)
     private = [out / "student", out / BUNDLE, *([Path(roster)] if roster else [])]
@@ -55,6 +53,8 @@ def compile_bundle(
     private: Iterable[Path] = (),
 ) -> Bundle:
     """The student "" stands for everyone."""
+    from examc.build.variants import make_variants
+
     files = collect_files(exam, source, private)
     exam = replace(exam, files=tuple(files))
     return Bundle(exam, files, make_variants(exam, source.parent, students) if exam.varies else {})
@@ -67,7 +67,7 @@ def load_bundle(path: Path | str, *, roster: Path | str | None = None) -> Bundle
         is_zip = file.read(2) == b"PK"
     if is_zip or path.suffix.lower() == ".bundle":
         return unpack(path.read_bytes(), str(path))
-    exam = read_exam(path)
+    exam = _read(path)
     if not exam.varies:
         return compile_bundle(exam, path)
     built = path.parent / "out" / BUNDLE
@@ -84,13 +84,20 @@ def load_bundle(path: Path | str, *, roster: Path | str | None = None) -> Bundle
 def trial_bundle(source: Path | str, count: int) -> Bundle:
     """The exam built for `count` made-up students, who are its `students` if it has variants."""
     students = [f"trial-{number}" for number in range(1, count + 1)]
-    return compile_bundle(read_exam(source), Path(source), students)
+    return compile_bundle(_read(source), Path(source), students)
 
 
 def trial_papers(source: Path | str, count: int) -> list[Exam]:
     """The papers of `count` made-up students; one paper if the exam has no variants."""
     bundle = trial_bundle(source, count)
     return [bundle.paper(student) for student in bundle.students or [""]]
+
+
+def _read(source: Path | str) -> Exam:
+    """Grading from a bundle never loads the compiler."""
+    from examc.document import read_exam
+
+    return read_exam(source)
 
 
 def _students(roster: Path | str | None) -> list[str]:

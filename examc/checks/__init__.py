@@ -2,6 +2,5 @@
 
 from examc.checks.attempt import Attempt
 from examc.checks.judging import Judge
-from examc.checks.overtime import Beacon
 
-__all__ = ["Attempt", "Beacon", "Judge"]
+__all__ = ["Attempt", "Judge"]

@@ -7,9 +7,9 @@ from functools import cache
 
 from examc.checks.attempt import Attempt, Context
 from examc.checks.exam_names import ExamNames, exam_names
+from examc.checks.foresight import foreseen
 from examc.checks.inside import run_inside
 from examc.checks.namespace import Names
-from examc.checks.overtime import Beacon
 from examc.checks.referee import Referee
 from examc.checks.scoring import check_error, score
 from examc.checks.solutions import Model, Solution, trouble
@@ -18,6 +18,7 @@ from examc.checks.surroundings import Ambience, beside
 from examc.model.exam import Exam, Exercise
 from examc.model.result import ExerciseResult
 from examc.runner import Launcher
+from examc.runner.beacon import Beacon
 from examc_kernels.python.suite.plan import Plan, plan_for
 from examc_kernels.python.suite.running import run
 from examc_kernels.python.suite.verdicts import Check, Verdict
@@ -134,12 +135,17 @@ class Judge:
             if not referee.unfinished:
                 return referee.verdicts, context
 
-    @staticmethod
-    def _run_outside(plan: Plan, context: Context, known: _Known, referee: Referee) -> None:
+    def _run_outside(self, plan: Plan, context: Context, known: _Known, referee: Referee) -> None:
         names = Names(context, plan, known.names)
         referee.is_students = names.is_students
+        session = context.attempt.session
+        # On a second pass some checks are passed over, and their calls mustn't be made.
+        if session.kernel().streams and not referee.verdicts and not self.fatal:
+            context.student.foresee = lambda: foreseen(plan, referee.current, names.fetch)
         with names.module() as namespace:
             run(plan, namespace, referee)
+        if context.student.replying:
+            session.close()
 
     def _solution(
         self, attempt: Attempt, known: _Known, referee: Referee, ambience: Ambience

@@ -111,6 +111,15 @@ class Names(dict[str, Any]):
         paper = self._context.attempt.paper
         return name in bindings(paper.private, paper.language)[0]
 
+    def fetch(self, name: str) -> Any:
+        """The value of a name that can mean nothing but the student's variable."""
+        other = (
+            name in SCOPES or name in self._words or name in self._exam.modelled or name in self._exam.given
+        )
+        if other or self._starred or self._is_private(name) or not self.is_students(name):
+            raise NameError(name)
+        return self._context.student.lookup(name)
+
     def __missing__(self, name: str) -> Any:
         if self._is_private(name):
             return self._context.solution().lookup(name)

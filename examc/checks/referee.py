@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from examc.checks.overtime import Beacon, Overtime
+from examc.checks.overtime import Overtime
 from examc.checks.subject import Reply, Subject
 from examc.model.exam import Exercise
 from examc.model.problems import MachineError
 from examc.runner import Allowance, Kernel, Stopped
+from examc.runner.beacon import Beacon
 from examc.runner.limits import size
 from examc.runner.outputs import Outputs
 from examc_kernels.python.suite.verdicts import AuthorFault, Check, Verdict
@@ -27,6 +28,7 @@ class Referee:
         self.is_students: Callable[[str], bool] = lambda name: True
         self.overtime = Overtime(beacon, exercise.options.timelimit, self._expired)
         self.unfinished = False
+        self.current = ""
         self.breakdown: MachineError | None = None
         self._exercise, self._fatal, self._count = exercise, fatal, count
         self._options = exercise.options
@@ -43,7 +45,7 @@ class Referee:
 
     def begin(self, check: Check) -> Verdict | None:
         name = f"{self._exercise.label}:{check.key}"
-        if name.encode(errors="replace")[:1000].decode(errors="ignore") in self._fatal:
+        if self._fatal and name.encode(errors="replace")[:1000].decode(errors="ignore") in self._fatal:
             self.verdicts[check] = Verdict("author", "It hung or crashed the grader.")
         known = self.verdicts.get(check)
         if known and (
@@ -57,7 +59,7 @@ class Referee:
         limit = self._options.timelimit
         seconds = min(limit, max(self._spare / 3, limit / (2 * self._count), 0.02))
         self._allowance = Allowance(seconds, self._options.memory)
-        self._imposed, self._requests = None, 0
+        self._imposed, self._requests, self.current = None, 0, check.key
         self.overtime.start(name)
         return None
 

@@ -33,7 +33,7 @@ class Reply(NamedTuple):
 
 
 Line = Callable[[bytes, Callable[[str], str]], Reply]
-"""Carries a message to a kernel, with a function that answers its `input()` meanwhile."""
+"""Carries a message to a kernel, or if it is empty only waits, with a function that answers its `input()` meanwhile."""
 
 
 class Subject(Peer):
@@ -45,6 +45,8 @@ class Subject(Peer):
         self._names: dict[str, Any] = {}
         self.pending: list[tuple[Any, ...]] = []  # Requests that can wait until the kernel next acts.
         self.acted = False  # Whether it has done more than read, and so may have changed the kernel.
+        self.foresee: Callable[[], tuple[str, ...]] = tuple  # The next calls, compiled, if they are known.
+        self.replying = False  # Whether the kernel has gone on to the next of those.
         self._fresh = True
         self._stop: Stopped | None = None
         self._blank = unattended()
@@ -66,12 +68,19 @@ class Subject(Peer):
         pending, self.pending = self.pending, []
         for told in pending:
             self.request(*told)
+        foresee, self.foresee = self.foresee, tuple  # A call made from within this one is no part of a row.
         try:
-            return super().request(op, *args)
+            if self.replying:
+                if op != "call":
+                    raise self._garbled("")
+                self.replying = False
+                return self.conclude(b"")
+            calls = foresee() if op == "call" else ()
+            return super().request("evaluate", *calls) if calls else super().request(op, *args)
         finally:
-            stop, self._stop = self._stop, None
+            self.foresee, stop, self._stop = foresee, self._stop, None
             if stop:
-                raise stop
+                raise self._garbled("") if self.replying else stop
             self._follow_copies()
 
     def exchange(self, message: bytes) -> bytes:
@@ -104,6 +113,7 @@ class Subject(Peer):
     def read(self, data: bytes) -> dict[str, Any]:
         try:
             message = super().read(data)
+            self.replying = "more" in message
             for name in message.get("stale", ()):
                 self._names.pop(name, None)
             self._altered += [number for number in message.get("altered", ()) if number in self._copies]

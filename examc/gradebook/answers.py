@@ -36,7 +36,7 @@ def bare(code: str, language: str) -> list[str]:
     """Tokens without comments and spacing. Line ends count, and in Python so does the depth of indenting."""
     words: list[str] = []
     indents, gap, depth = [0], "", 0
-    for kind, text in tokens(code, language):
+    for kind, text in tokens(code.rstrip(), language):
         if kind == "space":
             gap += text
         elif kind != "comment":

@@ -1,5 +1,5 @@
 """Grades one student: a pure function of the bundle and what they handed in."""
 
-from examc.grading.grader import Grader, Job
+from examc.grading.grader import Grader
 
-__all__ = ["Grader", "Job"]
+__all__ = ["Grader"]

@@ -2,27 +2,19 @@
 
 import time
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from examc.bundle import Bundle
-from examc.checks import Beacon, Judge
+from examc.checks import Judge
 from examc.grading.sitting import Sitting
-from examc.intake import recover
+from examc.intake.recovery import recover
 from examc.model.exam import Exam
 from examc.model.problems import ExamcError
 from examc.model.result import Result
-from examc.model.submission import Submission, Upload
+from examc.model.submission import Job, Submission
 from examc.questions import lateness
 from examc.runner import Launcher
-
-
-class Job(Struct, frozen=True):
-    """`thorough` runs the checks even on an untouched starter. `fatal` names checks that killed a worker."""
-
-    work: Upload | Submission
-    thorough: bool = False
-    fatal: frozenset[str] = frozenset()
+from examc.runner.beacon import Beacon
 
 
 class Grader:

@@ -6,37 +6,46 @@ The student never saw those checks run, so that mustn't cost them. Guessing yes 
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from examc.checks.exam_names import bindings
+from examc.intake import code
 
-_HIDDEN_STATE = {"random", "rand", "randn", "sample", "rnorm", "runif", "open"}
-_DEFERS = {"def", "class", "lambda", "function", "define", "for"}
-_FUNCTION = re.compile(
-    r"^(?:async def|def)\s+(\w+)|^\(define\s+\((\w+)|^(\w+)\s*(?:=|<-)\s*function", re.MULTILINE
-)
+_HIDDEN_STATE = frozenset(("random", "sample", "rnorm", "runif", "open"))
+_FUNCTION = re.compile(r"(?m)^(?:(?:async )?def |\(define\s+\(|[\w.]+\s*(?:=|<-)\s*function)")
 
 
-@lru_cache(maxsize=1024)
-def _words(source: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", source))
+class _Statement(NamedTuple):
+    defines: frozenset[str]
+    reads: set[str]
+    is_function: bool
+
+
+@lru_cache(maxsize=256)
+def _statements(cell: str, language: str) -> list[_Statement]:
+    found = []
+    for text in code.statements(cell, language):
+        defines, is_function = code.defines(text, language), bool(_FUNCTION.search(text))
+        reads = code.words(text, language)
+        if is_function:
+            reads -= set() if "global" in reads else code.locals_of(text, language)
+        elif assignment := re.match(r"\s*\w+\s*=(?!=)(.*)", text, re.DOTALL):
+            reads = code.words(assignment[1], language)
+        found.append(_Statement(defines, reads, is_function))
+    return found
 
 
 def may_have_disturbed(checks: Iterable[tuple[int, str]], cells: Sequence[str], language: str) -> bool:
     """Each of `checks` is how many of `cells` had run before it, and its source."""
-    bound = [bindings(cell, language)[0] for cell in cells]
-    state = _HIDDEN_STATE.union(*bound) - {
-        "".join(name) for cell in cells for name in _FUNCTION.findall(cell)
-    }
     for count, check in checks:
-        reached = set(_words(check))
-        for cell, names in reversed(list(zip(cells[:count], bound, strict=False))):
-            if names & reached and _words(cell) & _DEFERS:
-                reached |= _words(cell)
-        exposed = reached & state & _HIDDEN_STATE.union(*bound[:count])
-        # Whatever was made from those, or reads them, is exposed too.
-        exposed.update(
-            *(names for cell, names in zip(cells[:count], bound, strict=False) if _words(cell) & exposed)
-        )
-        if any(_words(cell) & exposed for cell in cells[count:]):
+        earlier = [statement for cell in cells[:count] for statement in _statements(cell, language)]
+        reached = set[str]().union(*(statement.reads for statement in _statements(check, "python")))
+        while more := [s.reads for s in earlier if s.defines & reached and s.reads - reached]:
+            reached = reached.union(*more)
+        exposed = reached & _HIDDEN_STATE.union(*(s.defines for s in earlier if not s.is_function))
+        if not exposed:
+            continue
+        for statement in earlier:  # Whatever was made from those, or reads them, is exposed too.
+            exposed |= statement.defines if statement.reads & exposed else set()
+        if any(s.reads & exposed for cell in cells[count:] for s in _statements(cell, language)):
             return True
     return False

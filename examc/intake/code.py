@@ -56,6 +56,7 @@ def statements(source: str, language: str) -> list[str]:
     return ["\n".join(lines[a:b]) + "\n" * (b < len(lines)) for a, b in zip(starts, ends, strict=True)]
 
 
+@lru_cache(maxsize=256)
 def essence(source: str, language: str) -> str:
     """Code without its comments, blank lines and inner spaces: equal for a copy that was only tidied."""
     kept: list[str] = []

@@ -7,7 +7,7 @@ expression each, which is many times faster than Pygments. Pygments reads the re
 import keyword
 import re
 from collections.abc import Container, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -88,8 +88,13 @@ def _lexer(language: str) -> "Lexer | None":
         return None
 
 
-def tokens(code: str, language: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=32)  # An answer is read once to save it, and again for its page.
+def tokens(code: str, language: str) -> tuple[tuple[str, str], ...]:
     """All of `code`, as (kind, text): comment, string, number, keyword, name, space or sign."""
+    return tuple(_scan(code, language))
+
+
+def _scan(code: str, language: str) -> Iterator[tuple[str, str]]:
     code = code.replace("\r\n", "\n").replace("\r", "\n")
     if scanner := _scanner(language.lower()):
         pattern, keywords = scanner

@@ -49,3 +49,11 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     added: dict[str, tuple[str, ...]] = {}
     files: dict[str, bytes] = {}
     flags: tuple[str, ...] = ()
+
+
+class Job(Struct, frozen=True):
+    """`thorough` runs the checks even on an untouched starter. `fatal` names checks that killed a worker."""
+
+    work: Upload | Submission
+    thorough: bool = False
+    fatal: frozenset[str] = frozenset()

@@ -11,14 +11,13 @@ from pathlib import Path, PurePosixPath
 from examc.batch import Pool
 from examc.bundle import Bundle, pack
 from examc.gradebook import Gradebook
-from examc.grading import Job
-from examc.intake import collect
+from examc.intake.collection import collect
 from examc.model.exam import Chunk, Exam, Exercise
 from examc.model.languages import facts_of
 from examc.model.options import Options
 from examc.model.problems import ExamcError, InputError, Place, Problem
 from examc.model.result import Result
-from examc.model.submission import Answer, Submission, Upload
+from examc.model.submission import Answer, Job, Submission, Upload
 from examc.reports import Publisher
 from examc.runner import Settings
 from examc_kernels.python.suite.names import imported

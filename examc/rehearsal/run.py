@@ -10,12 +10,11 @@ from msgspec.structs import replace
 from examc.batch import Pool
 from examc.build import trial_bundle
 from examc.bundle import Bundle, pack
-from examc.grading import Job
 from examc.model.exam import Exam, Exercise, Given, Sample
 from examc.model.languages import facts_of
 from examc.model.problems import MachineError
 from examc.model.result import ExerciseResult, Result
-from examc.model.submission import Answer, Submission
+from examc.model.submission import Answer, Job, Submission
 from examc.questions import model_answer
 from examc.rehearsal.findings import Finding, Rehearsal
 from examc.rehearsal.leaks import leaks

@@ -122,6 +122,7 @@ def environment(*folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # Folding constants takes longer than it saves.
     )
     pages.filters.update(number=number, prose=prose, chunk=chunk, message=render_message)
     pages.globals.update(

@@ -46,7 +46,9 @@ def unattended(lines: Iterable[str] = ()) -> Iterator[str]:
 
 
 class Kernel:
-    def __init__(self, channel: Channel, home: Path, given: int) -> None:
+    def __init__(self, channel: Channel, home: Path, given: int, streams: bool = False) -> None:
+        """One that `streams` can send several replies to one request."""
+        self.streams = streams
         self.folder, self.temporary = home / "work", home / "tmp"
         self.alive = True
         self._channel = channel
@@ -102,14 +104,18 @@ class Kernel:
         if not self.alive:
             raise Stopped("crashed", "ended the kernel")
         self._watch.limit_memory(allowance.memory)
-        self._channel.send(f"{verb}_request", request)
+        if request:
+            self._channel.send(f"{verb}_request", request)
         stop: Stopped | None = None
         while True:
             try:
                 message = self._channel.receive(allowance.interval)
                 if message and message[0] == f"{verb}_reply":
                     # Many quick calls add up, so a reply doesn't excuse the look.
-                    stop = stop or self._overdue(allowance)
+                    # But if the kernel has gone on, what it uses now is the next call's.
+                    stop = stop or (
+                        None if message[1].endswith(b'"more":true}') else self._overdue(allowance)
+                    )
                     return message[1], stop
                 self._watch.look_if_due(allowance)
             except Stopped as found:

@@ -14,7 +14,7 @@ from examc.model.exam import Exam
 from examc.model.problems import MachineError
 from examc.runner import foreign, languages, policy, preloading
 from examc.runner.kernel import Channel, Kernel
-from examc.runner.template import PYTHON, Template
+from examc.runner.template import PYTHON, Fork, Template
 from examc_kernels.sandbox import Policy, folders
 
 if TYPE_CHECKING:
@@ -104,7 +104,8 @@ class Launcher:
         home = self._new_home()
         try:
             given = self._furnish(home, files)
-            return Kernel(self._channel(home, code, [str(self.scratch)] if trusted else []), home, given)
+            channel = self._channel(home, code, [str(self.scratch)] if trusted else [])
+            return Kernel(channel, home, given, self._python and isinstance(channel, Fork))
         except BaseException:
             folders.remove(str(home))
             raise

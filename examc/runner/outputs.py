@@ -22,6 +22,8 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 def clean(text: object, limit: int = _TEXT) -> str:
     """Text that can be stored and shown: bounded, with no lone surrogates, colours or NULs."""
     text = str(text)
+    if len(text) <= limit and text.isprintable():
+        return text
     if len(text) > limit:
         kept = limit // 2
         text = f"{text[:kept]}\n… {len(text) - 2 * kept:,} characters left out …\n{text[len(text) - kept :]}"

@@ -17,6 +17,8 @@ _ENTRY_POINTS = {
     "matplotlib": "matplotlib.pyplot", "scipy": "scipy.stats", "sklearn": "sklearn.linear_model",
     "statsmodels": "statsmodels.api", "numpy": "numpy.random", "PIL": "PIL.Image",
 }  # fmt: skip
+_INSIDE, _PYTEST = "examc_kernels.python.requests.inside", "examc_kernels.python.suite.testing"
+_HAS_TESTS = re.compile(r"def test|class \w*Test")
 _DRAWS_WITH_PANDAS = re.compile(r"\.(?:plot|hist|boxplot)\b")
 
 
@@ -33,12 +35,11 @@ def for_exam(exam: Exam) -> frozenset[str]:
         if isinstance(part, Exercise):
             inside = part.check if part.check and part.check.inside else None
             sources += [chunk.source for chunk in (part.setup, part.starter, part.solution, inside) if chunk]
-            sources += (
-                ["import pytest"] if inside and re.search(r"def test|class \w*Test", inside.source) else []
-            )
     text = "\n".join(sources)
     # A solution's sub-module, left in sys.modules, gives away no more than a name.
     wanted = {name for name in _imports(text) if name.partition(".")[0] in _SLOW and "._" not in name}
+    for check in (e.check.source for e in exam.exercises if e.check and e.check.inside):
+        wanted |= {_INSIDE, _PYTEST} if _HAS_TESTS.search(check) else {_INSIDE}
     return for_answers(
         text, frozenset(wanted | ({"numpy.random"} if wanted & {"numpy", "pandas"} else set()))
     )

@@ -4,8 +4,10 @@ import builtins
 import importlib
 import inspect
 import json
+import marshal
 import os
 import pickle
+import re
 import sys
 import threading
 from collections.abc import Callable
@@ -17,6 +19,7 @@ from ..wire import conversions
 from ..wire.peer import Peer
 
 _MISSING = object()
+_NEEDS_TALK = re.compile(rb'"(?:raised|stale|known|handle|class|error)"')
 
 
 class Agent:
@@ -28,13 +31,14 @@ class Agent:
         self._start = partial(_Conversation, shell, ask, interruptible)
         self._conversation: _Conversation | None = None
 
-    def answer(self, request: bytes) -> bytes:
+    def answer(self, request: bytes, tell: Callable[[bytes], None] | None = None) -> bytes:
+        """`tell` sends a reply that more will follow."""
         if self._conversation is None or request.startswith(b'{"fresh"'):
             self.forget()
             self._conversation = self._start()
             if plots := sys.modules.get(f"{__package__}.plots"):
                 plots.keep_for_checks()
-        return self._conversation.answer(request)
+        return self._conversation.answer(request, tell)
 
     def forget(self) -> None:
         if self._conversation:
@@ -59,6 +63,7 @@ class _Conversation(Peer):
             "names": lambda: tuple(n for n in self.names if n[0] != "_" and n not in shell.user_ns_hidden),
             "assign": self.names.__setitem__,
             "unassign": self.names.__delitem__,
+            "evaluate": lambda call: eval(marshal.loads(bytes.fromhex(call)), self.names),
             "import": importlib.import_module,
             "plain": conversions.plain,
             "state": conversions.state,
@@ -69,16 +74,30 @@ class _Conversation(Peer):
             "rerun": lambda source: shell.run_cell(source).raise_error(),
         }
 
-    def answer(self, request: bytes) -> bytes:
+    def answer(self, request: bytes, tell: Callable[[bytes], None] | None = None) -> bytes:
         self._process = os.getpid()
         try:
             with self.shell.builtin_trap:
-                return self.serve(self.read(request))
+                message = self.read(request)
+                return (
+                    self._in_a_row(message["args"], tell)
+                    if message["op"] == "evaluate"
+                    else self.serve(message)
+                )
         except BaseException as error:  # noqa: BLE001  Even a failure to describe a failure needs a reply.
             text = f"{type(error).__name__} while passing a value to the check"
             return json.dumps({"raised": ["error", 0, ["builtin", "RuntimeError"], text, None]}).encode()
         finally:
             self._process = None
+
+    def _in_a_row(self, calls: tuple[str, ...], tell: Callable[[bytes], None] | None) -> bytes:
+        """Go on from call to call for as long as the grader can use each reply without asking anything more."""
+        for left, call in zip(reversed(range(len(calls))), calls, strict=True):
+            reply = self.serve({"op": "evaluate", "args": (call,)})
+            if not left or not tell or _NEEDS_TALK.search(reply):
+                break
+            tell(reply[:-1] + b',"more":true}')
+        return reply
 
     def perform(self, op: str, args: tuple[Any, ...]) -> Any:
         if op not in self.operations:  # Rarely used ones live in a module of their name, under `requests`.

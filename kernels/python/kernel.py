@@ -10,6 +10,7 @@ import signal
 import sys
 import tempfile
 import threading
+from functools import partial
 from typing import Any, Protocol
 
 from .agent import Agent
@@ -72,6 +73,7 @@ class Kernel:
         self._sending = threading.RLock()
         self._interruptible = False
         shell.publish = self._publish
+        shell.builtin_trap.__enter__()  # Once, so that entering it for each cell and call costs nothing.
         builtins.input = getpass.getpass = self._input
         sys.stdin = _Keyboard()
 
@@ -82,7 +84,7 @@ class Kernel:
 
     def answer(self, kind: str, content: bytes) -> bool:
         if kind == "examc_request":
-            self._send("examc_reply", self._agent.answer(content))
+            self._send("examc_reply", self._agent.answer(content, partial(self._send, "examc_reply")))
         elif kind == "execute_request":
             self._execute(json.loads(content))
         elif kind == "kernel_info_request":

@@ -15,11 +15,13 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from .surroundings import run_command, adapt, when_imported
+from .surroundings import adapt, run_command, when_imported
 
 _PLOTS = f"{__package__}.plots"
 # A cell with none of these is plain Python, and can skip IPython's tokenizer.
 _MAYBE_MAGIC = re.compile(r"\A\s*[ \t,;/]|^\s*(?:[%!?,;/]|>>>|\.\.\.:|In \[)|=\s*[%!]|\?\s*$", re.MULTILINE)
+# Nor is it one line, such as `pip install x`, that IPython would take for a magic without its %.
+_NO_AUTOMAGIC = re.compile(r"\n|\A(?:import |from |def |\w+ = )")
 
 
 def _jsonable(bundle: dict[str, Any]) -> dict[str, Any]:
@@ -93,7 +95,7 @@ class Shell(InteractiveShell):
         return self._error
 
     def transform_cell(self, raw_cell: str) -> str:
-        if "\n" in raw_cell.strip() and not _MAYBE_MAGIC.search(raw_cell):
+        if _NO_AUTOMAGIC.search(raw_cell.strip()) and not _MAYBE_MAGIC.search(raw_cell):
             return raw_cell + "\n"
         return str(super().transform_cell(raw_cell))
 

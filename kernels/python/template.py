@@ -27,6 +27,7 @@ class _Socket(Frames):
 
 
 def main() -> None:
+    gc.disable()
     control = socket.socket(fileno=int(sys.argv[1]))
     settings = json.loads(Frames(control).receive()[1])
     sys.argv[:] = [""]
@@ -39,6 +40,8 @@ def main() -> None:
         sandbox.prepare(policy)
     gc.collect()
     gc.freeze()
+    gc.set_threshold(10_000)  # Collecting as often as Python would costs a plot a twentieth of its time.
+    gc.enable()
 
     def start(channel: Frames, order: Any) -> int:
         if pid := os.fork():

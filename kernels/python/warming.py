@@ -28,6 +28,8 @@ def warm_up(shell: Shell) -> None:
     shell.execute("pass")
     for library in sys.modules.keys() & {"numpy", "pandas"}:
         kinds.load(library)
+    if testing := sys.modules.get(f"{__package__}.suite.testing"):
+        testing.configured()
     shell.user_ns.clear()
     shell.user_ns.update(clean)
     shell.displayhook._ = shell.displayhook.__ = shell.displayhook.___ = ""

@@ -1,11 +1,11 @@
 """Files, and on newer kernels signals and Unix sockets. See landlock(7)."""
 
+import ctypes
 import os
-import stat
 import struct
 import sys
 
-from .libc import syscall
+from .libc import checked, libc, syscall
 
 # The ABI versions that brought what the rest of the sandbox must otherwise make up for.
 HANDLES_TRUNCATION, SCOPES_SIGNALS, SCOPES_SOCKETS = 3, 6, 9
@@ -44,13 +44,16 @@ def ruleset(version: int, read: list[str], write: list[str]) -> int:
     scopes = 0b11 if version >= SCOPES_SIGNALS else 0
     attributes = struct.pack("=QQQ", handled, 0, scopes)
     rules = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+    # A kernel pays for this loop, so it calls libc directly.
+    add, call = libc.syscall, (ctypes.c_long(_ADD_RULE), ctypes.c_long(rules), ctypes.c_long(1))
+    none = ctypes.c_long(0)
     for paths, rights in ((read, _READ & handled), (write, _WRITE & handled)):
         for path in paths:
             try:
                 target = os.open(path, os.O_PATH)
             except (FileNotFoundError, PermissionError):
                 continue
-            allowed = rights if stat.S_ISDIR(os.fstat(target).st_mode) else rights & _FOR_FILES
-            syscall(_ADD_RULE, rules, 1, struct.pack("=Qi", allowed, target), 0)
+            if add(*call, struct.pack("=Qi", rights, target), none):  # A folder's rights don't fit a file.
+                checked(add(*call, struct.pack("=Qi", rights & _FOR_FILES, target), none))
             os.close(target)
     return rules

@@ -5,6 +5,7 @@ import errno
 import os
 import socket
 import struct
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -43,6 +44,7 @@ OPEN_TERMINAL = 0x5441  # TIOCGPTPEER gives the other end of a pseudo-terminal t
 # Without it, Linux before 5.16 turns on mitigations that halve Python's speed.
 SPEC_ALLOW = 1 << 2
 
+_OPTIMIZE = 8
 _INT = 0xFFFFFFFF
 _NEW_NAMESPACES = (1 << 17, 1 << 25, 1 << 26, 1 << 27, 1 << 28, 1 << 29, 1 << 30)
 _CLONE_PARENT = 1 << 15
@@ -60,6 +62,9 @@ _IOCTLS = (
 
 
 def _compiled(rules: Any) -> bytes:
+    # Linux tries a new filter on every call number, which a tree answers sooner than a list.
+    with suppress(OSError, ValueError):
+        rules.set_attr(_OPTIMIZE, 2)
     with open(os.memfd_create("filter"), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -14,6 +14,7 @@ from .codec import Codec
 from .handles import SPECIALS
 
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_loads = json.JSONDecoder().raw_decode
 _MAX_TOKENS = 30_000_000
 _PROTOCOLS: dict[str, Callable[..., Any]] = {
     "__repr__": repr, "__str__": str, "__format__": format, "__dir__": dir, "__hash__": hash,
@@ -60,7 +61,11 @@ class Peer(Codec):
         raise NotImplementedError
 
     def request(self, op: str, *args: object) -> Any:
-        message = self.read(self.exchange(self.write("args", args, op=op)))
+        return self.conclude(self.write("args", args, op=op))
+
+    def conclude(self, request: bytes) -> Any:
+        """Send a request, and serve the other end until it replies."""
+        message = self.read(self.exchange(request))
         while "op" in message:
             message = self.read(self.exchange(self.serve(message)))
         if "raised" in message:
@@ -95,7 +100,7 @@ class Peer(Codec):
         try:
             if len(data) > _MAX_TOKENS and data.count(b",") + data.count(b"[") > _MAX_TOKENS:
                 raise ValueError("too many items")
-            message: dict[str, Any] = json.loads(data.decode())
+            message: dict[str, Any] = _loads(data.decode())[0]
             for container in message.get("changed", ()):
                 self.decode(container)
             if "op" in message:

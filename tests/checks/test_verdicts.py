@@ -5,6 +5,13 @@ from exams import Course, exercise
 
 SEARCH = "def search(x, xs): return 2"
 PICKY = "def f(x):\n    while x < 0: pass\n    if x == 0: import os; os._exit(1)\n    return x"
+ROW = """import enum
+def f(n):
+    if n == 2: raise KeyError
+    if n == 4: return input('?') + 'a'
+    if n == 5: return enum.IntEnum('E', {'five': 5}).five
+    while n == 7: pass
+    return {3: [3], 8: None}.get(n, n)"""
 NEAR = "import pytest\n@pytest.mark.parametrize('x', [1, -1, 0, 2])\ndef test_f(x): assert f(x) == x"
 
 # label: (check, answer, status, points, words in the message, other parts of the exercise)
@@ -26,6 +33,9 @@ CASES = {
     "keeps": ("assert x == 1", "x = 1\n1 / 0", "correct", 1, ""),
     "error": ("assert x == 1", "1 / 0\nx = 1", "error", 0, "ZeroDivisionError"),
     "stops": ("assert f(1) == 1\nassert f(-1) == -1\nassert f(0) == 0\nassert f(2) == 2", PICKY, "partial", 0.5, "ran for more than"),
+    "row": ("assert f(1) == 1\nassert f(2) == 0\nassert f(3) == [3]\nassert f(4) == 'a'\nassert f(5) == 5\nassert f(6)\nassert f(7) == 7\nassert not f(8)", ROW, "partial", 0.75, "`f(2)` raised KeyError"),
+    "row-rebinds": ("assert f() == 1\nassert f() == 2\nassert f() == 2\nassert g(n) == 3", "n = 0\ndef g(x): return x\ndef f():\n    global f, n\n    f, n = lambda: 2, 3\n    return 1", "correct", 1, ""),
+    "row-undefined": ("assert f() == 1\nassert g() == 1\nassert x() == 1\nassert f() == 1", "def f(): return 1\nx = 1", "partial", 0.5, "`g` isn't defined"),
     "stops-in-tests": (NEAR, PICKY, "partial", 0.5, "ran for more than"),
     "stops-inside": (NEAR, PICKY, "partial", 0.5, "ran for more than", {"inside": True}),
     "state-after-crash": ("xs = make()\nassert f(0) == 0\nassert next(xs) == 1", PICKY + "\ndef make(): yield 1", "partial", 0.5, "ended the kernel"),

@@ -15,16 +15,14 @@ from examc.document.settings import EXERCISE_OPTIONS, QUESTION_OPTIONS
 from examc.questions import model_answer
 
 ROOT = Path(__file__).parents[2]
-PAGES = {
-    n: (ROOT / f"docs/{n}.md").read_text("utf-8") for n in ("writing", "questions", "variants", "nbconvert")
-}
+PAGES = {path.stem: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
 
 
 def examples(page, opening):
     return re.findall(rf"(?ms)^{opening}\n(.*?)^{opening.rstrip('adhklmnoprtwy')}$", PAGES[page])
 
 
-@pytest.mark.parametrize("page", ["writing", "questions", "variants"])
+@pytest.mark.parametrize("page", ["README", "writing", "questions", "variants", "checks"])
 def test_model_answers_earn_full_marks_and_samples_their_own(page, tmp_path):
     course = Course(tmp_path, "\n".join(examples(page, "````markdown")))
     exercises = load_bundle(course.bundle).paper("").exercises

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from examc.intake import collect, files
+from examc.intake import files
+from examc.intake.collection import collect
 from examc.model.problems import InputError
 from examc.roster import read_roster
 

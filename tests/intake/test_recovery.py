@@ -12,7 +12,7 @@ import examc
 from examc.build import student_notebook
 from examc.bundle import Bundle
 from examc.document import parse_exam
-from examc.intake import recover
+from examc.intake.recovery import recover
 from examc.model.submission import Answer, Upload
 
 SOURCE = (

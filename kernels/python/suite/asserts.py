@@ -1,7 +1,6 @@
 """Rewrites each `assert` to remember its parts, and words its failure as a tutor would."""
 
 import ast
-import copy
 import reprlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -79,7 +78,7 @@ def spelled(node: ast.AST, text: str, values: dict[str, str | None]) -> str:
     """The code of `node`, with variables that are passed to a call replaced by their values."""
     if not any(values.get(name.id) for name in arguments(node)):
         return text
-    node = copy.deepcopy(node)
+    node = names.copied(node)
     for name in arguments(node):
         name.id = values.get(name.id) or name.id
     return ast.unparse(node)
@@ -127,7 +126,7 @@ def _parts(test: ast.expr) -> list[ast.expr]:
 def rewrite(statement: ast.stmt, assertions: list[Assertion], text: Callable[[ast.AST], str]) -> ast.stmt:
     class Rewriter(ast.NodeTransformer):
         def visit_Assert(self, node: ast.Assert) -> ast.AST:
-            original = copy.deepcopy(node)
+            original = names.copied(node)
             for name in (part for part in ast.walk(original) if isinstance(part, ast.Name)):
                 name.id = name.id.removeprefix("@")
             assertions.append(Assertion(original, [original.test, *_parts(original.test)], text))

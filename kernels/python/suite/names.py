@@ -1,8 +1,11 @@
 """Which names a piece of Python binds and uses."""
 
 import ast
+import pickle
 from collections.abc import Iterator
+from typing import TypeVar
 
+Node = TypeVar("Node", bound=ast.AST)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*DEFINITIONS, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -70,3 +73,9 @@ def bound_anywhere(node: ast.AST) -> set[str]:
     """Variables and parameters, in any scope."""
     stored = (n for n in ast.walk(node) if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load))
     return {name.id for name in stored} | parameters(node)
+
+
+def copied(node: Node) -> Node:
+    """As `copy.deepcopy`, but faster."""
+    duplicate: Node = pickle.loads(pickle.dumps(node))
+    return duplicate

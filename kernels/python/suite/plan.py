@@ -1,7 +1,6 @@
 """Divides a check chunk into checks and preparation. It is compiled once, and run for every student."""
 
 import ast
-import copy
 import linecache
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -27,12 +26,14 @@ class Step(NamedTuple):
     needs: frozenset[str]
     binds: frozenset[str]
     spoils: frozenset[str]
+    statement: ast.stmt
 
 
 class Plan:
     def __init__(self, source: str) -> None:
         self.source, self.file = source, f"<check-{hash(source):x}>"
         linecache.cache[self.file] = (len(source), None, source.splitlines(keepends=True), self.file)
+        self._lines = source.encode().splitlines(keepends=True)
         self.tree = ast.parse(source, self.file)
         # Every student who fails a check asks for the same few.
         self.text, self.node_at = cache(self._text), cache(self._node_at)
@@ -55,7 +56,11 @@ class Plan:
         ]
 
     def _text(self, node: ast.AST) -> str:
-        return ast.get_source_segment(self.source, node) or ast.unparse(node)
+        if not isinstance(node, ast.expr | ast.stmt) or node.end_lineno is None:
+            return ast.unparse(node)
+        lines = self._lines[node.lineno - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        return b"".join(lines)[node.col_offset :].decode()
 
     def reach(self, node: ast.AST) -> set[str]:
         """The names that `node` uses, with those used by the chunk's functions and fixtures that it names."""
@@ -63,9 +68,8 @@ class Plan:
         waiting = [node]
         while waiting:
             node = waiting.pop()
-            new = (
-                names.used(node) | {a.arg for a in ast.walk(node) if isinstance(a, ast.arg)} & {*self.defined}
-            ) - found
+            fixtures = names.parameters(node) & self.defined.keys() if self.defined else set()
+            new = (names.used(node) | fixtures) - found
             found |= new
             waiting += [self.defined[name] for name in new & self.defined.keys()]
         return found
@@ -74,6 +78,8 @@ class Plan:
         nodes = list(names.at_once(statement))
         if isinstance(statement, DEFINITIONS):
             return False
+        if isinstance(statement, ast.Assert):
+            return True
         for name in self.reach(statement) & self.defined.keys() if any(map(names.called, nodes)) else ():
             if not isinstance(self.defined[name], ast.ClassDef):
                 nodes += [node for node in ast.walk(self.defined[name]) if not isinstance(node, ast.Raise)]
@@ -95,20 +101,20 @@ class Plan:
         weight, statement = _weighed(statement)
         counted = self._asserts(statement)
         binds = names.assigned(statement) | names.imported(statement).keys()
-        if {"Ex", *self._chains} & names.used(statement) and isinstance(statement, ast.Assign):
+        if isinstance(statement, ast.Assign) and {"Ex", *self._chains} & names.used(statement):
             self._chains |= binds
         needs = set() if isinstance(statement, DEFINITIONS) else self.reach(statement)
         if isinstance(statement, ast.Assign | ast.AnnAssign) and binds:
             spoils = binds
         else:
             spoils = set() if counted else binds | (names.used(statement) & self.variables)
-        body = rewrite(_Scopes(self).visit(copy.deepcopy(statement)), self.assertions, self.text)
+        body = rewrite(_Scopes(self).visit(names.copied(statement)), self.assertions, self.text)
         code = compile(
             ast.fix_missing_locations(ast.Module([body], [])), self.file, "exec", dont_inherit=True
         )
         name = self.text(statement.test if isinstance(statement, ast.Assert) else statement)
         check = Check(key, name, statement.lineno, counted, weight)
-        return Step(check, code, frozenset(needs), frozenset(binds), frozenset(spoils))
+        return Step(check, code, frozenset(needs), frozenset(binds), frozenset(spoils), statement)
 
     def _node_at(self, position: tuple[int | None, ...]) -> ast.AST:
         """The smallest node round an instruction's position."""

@@ -16,8 +16,10 @@ from typing import IO, Any
 import psutil
 
 from examc.bundle import unpack
+from examc.grading.grader import Grader
 from examc.model.problems import MachineError
 from examc.runner import Launcher
+from examc.runner.beacon import Beacon
 from examc_kernels.sandbox import folders
 
 
@@ -48,18 +50,19 @@ def main() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
+    with suppress(AttributeError, OSError):
+        # Kernels inherit this. Neither end then cuts the other short by waking, which saves many a switch.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     signal.signal(signal.SIGTERM, lambda *_: _leave(scratch))
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     data, settings = jobs.get()
     bundle = unpack(data, "the bundle")
     launcher = Launcher(bundle.exam, bundle.files, settings, scratch)
-    # The template warms up while these load.
-    from examc.checks import Beacon
-    from examc.grading import Grader
 
     grader = Grader(bundle, launcher, Beacon(scratch / "beacon"))
     gc.freeze()
+    gc.set_threshold(10_000)
     while True:
         reply: object
         try:
