@@ -2,9 +2,8 @@
 
 import os
 import queue
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from itertools import islice
 from typing import Self, TypeVar
 
 from examc.batch.worker import Worker
@@ -15,6 +14,7 @@ from examc.runner import Settings
 Tag = TypeVar("Tag")
 # Results are saved faster a few at a time, while the code that saves them is still in the CPU's cache.
 _GATHER, _AHEAD = 0.12, 12
+_AHEAD_BYTES = 32 << 20
 
 
 def usable_cores() -> int:
@@ -45,14 +45,19 @@ class Pool:
     def map(self, jobs: Iterable[tuple[Tag, Job]]) -> Iterator[tuple[Tag, Result]]:
         """Only a few jobs are read ahead, so memory doesn't grow with the class."""
         waiting = iter(jobs)
-        running: dict[Future[Result], Tag] = {}
+        running: dict[Future[Result], tuple[Tag, int]] = {}
         while True:
-            for tag, job in islice(waiting, _AHEAD * self._size - len(running)):
-                running[self._threads.submit(self.grade, job)] = tag
+            while self._has_room(running.values()) and (entry := next(waiting, None)):
+                tag, job = entry
+                running[self._threads.submit(self.grade, job)] = tag, sum(map(len, job.work.files.values()))
             if not running:
                 return
             for future in wait(running, _GATHER).done:
-                yield running.pop(future), future.result()
+                yield running.pop(future)[0], future.result()
+
+    def _has_room(self, running: Collection[tuple[object, int]]) -> bool:
+        light = sum(size for _, size in running) < _AHEAD_BYTES
+        return len(running) < (_AHEAD if light else 2) * self._size
 
     def __enter__(self) -> Self:
         return self

@@ -5,12 +5,12 @@ import builtins
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
 from examc.checks.attempt import Context
 from examc.checks.exam_names import ExamNames, bindings
+from examc.checks.imports import Imports
 from examc.checks.lending import MODULE
 from examc.checks.subject import Subject
 from examc.checks.vocabulary import vocabulary
@@ -18,10 +18,6 @@ from examc_kernels.python.suite import names as syntax
 from examc_kernels.python.suite.plan import SCOPES, Plan
 from examc_kernels.python.suite.verdicts import AuthorFault
 from examc_kernels.wire.handles import Mirror, is_handle
-
-# Its figures are in the kernel, so the grader's own copy would always be blank.
-_PLOTTING = ("matplotlib.pyplot", "pylab", "seaborn")
-_MAIN = ("__main__", "student", "solution")
 
 
 def _undefined(kind: type[Exception], name: str) -> Exception:
@@ -63,48 +59,42 @@ class Names(dict[str, Any]):
 
     def __init__(self, context: Context, plan: Plan, exam: ExamNames) -> None:
         self._context, self._plan, self._exam = context, plan, exam
-        self._starred: list[Any] = []
-        self._displaced: dict[str, ModuleType | None] = {}
         self._student = Scope(lambda: context.student, lambda name: _undefined(AttributeError, name))
         self["@student"] = self._student
         self["@solution"] = Scope(
             self._solution, lambda name: AttributeError(f"the solution has no `{name}`")
         )
-        self.update(__import__=self._import, __build_class__=self._build_class)
+        self._imports = Imports(context, plan, exam.defined, self._student)
+        self.update(__import__=self._imports, __build_class__=self._build_class)
         self._words = vocabulary(context, plan, exam.defined)
 
     @contextmanager
     def module(self) -> Iterator[dict[str, Any]]:
-        """The check's own namespace. Meanwhile, a target such as "homework.fetch" names the student's."""
+        """The check's own namespace."""
         module = ModuleType(MODULE)
         vars(module).update(__builtins__=self, __file__=str(self._context.folder / "check.py"))
         self._context.names = vars(module)
-        self._offer(MODULE, module)
+        self._imports.offer(MODULE, module)
         if "__main__." in self._plan.source:
-            self._offer("__main__", self._student)
+            self._imports.offer("__main__", self._student)
         try:
             yield vars(module)
         finally:
-            for name, before in self._displaced.items():
-                sys.modules.pop(name) if before is None else sys.modules.update({name: before})
+            self._imports.withdraw()
 
     def _solution(self) -> Subject:
         if not self._context.attempt.exercise.solution and not self._context.attempt.paper.private:
             raise AuthorFault("It uses the solution, but the exercise has none.")
         return self._context.solution()
 
-    def _offer(self, name: str, module: Any) -> Any:
-        self._displaced.setdefault(name, sys.modules.get(name))
-        sys.modules[name] = module
-        return module
-
     def is_students(self, name: str) -> bool:
         if name.startswith("import "):
-            return self._is_students_module(name.removeprefix("import "))
+            return self._imports.is_students(name.removeprefix("import "))
         if name in SCOPES:
             return name == "student" or name in self._exam.defined
         if name in self._exam.given:
-            return self._is_plotting(*self._exam.given[name])
+            module, statement = self._exam.given[name]
+            return self._imports.in_kernel(module, statement.partition(" import ")[2].partition(" ")[0])
         return name in self._exam.defined or not (hasattr(builtins, name) or self._is_private(name))
 
     def _is_private(self, name: str) -> bool:
@@ -116,7 +106,7 @@ class Names(dict[str, Any]):
         other = (
             name in SCOPES or name in self._words or name in self._exam.modelled or name in self._exam.given
         )
-        if other or self._starred or self._is_private(name) or not self.is_students(name):
+        if other or self._imports.starred or self._is_private(name) or not self.is_students(name):
             raise NameError(name)
         return self._context.student.lookup(name)
 
@@ -130,7 +120,7 @@ class Names(dict[str, Any]):
                 return self.setdefault(name, self._imported(name, self._exam.given[name][1]))
             if hasattr(builtins, name):
                 return getattr(builtins, name)
-        for module in self._starred:
+        for module in self._imports.starred:
             if hasattr(module, name):
                 return getattr(module, name)
         try:
@@ -148,57 +138,6 @@ class Names(dict[str, Any]):
         scope = {"__builtins__": self}
         exec(statement, scope)
         return scope[name]
-
-    @staticmethod
-    def _is_plotting(module: str, statement: str = "") -> bool:
-        return module in _PLOTTING or statement.startswith("from matplotlib import pyplot")
-
-    def _is_students_module(self, module: str) -> bool:
-        """A module that the grader lacks is the student's, if they or the exam define what it is for."""
-        top = module.partition(".")[0]
-        if top in _MAIN or top in self._displaced or self._is_plotting(module):
-            return True
-        if top in sys.modules or find_spec(top):
-            return False
-        attempt, plan = self._context.attempt, self._plan
-        if top in attempt.modules or (self._context.folder / f"{top}.py").exists():
-            return True
-        aliases = {name for name, (source, _) in plan.imports.items() if source == module}
-        wanted = {
-            a.name
-            for n in ast.walk(plan.tree)
-            if isinstance(n, ast.ImportFrom) and n.module == module
-            for a in n.names
-        }
-        wanted |= {
-            n.attr
-            for n in ast.walk(plan.tree)
-            if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") in aliases
-        }
-        theirs = self._exam.defined.union(
-            *(bindings(cell, attempt.paper.language)[0] for cell in (*attempt.earlier, attempt.source))
-        )
-        return "*" in wanted or bool(wanted & theirs)
-
-    def _import(self, name: str, scope: Any = None, _: Any = None, fromlist: Any = (), level: int = 0) -> Any:
-        student, top = self._context.student, name.partition(".")[0]
-        # C code imports through the innermost frame's builtins too, always with an empty list.
-        if fromlist == []:
-            return __import__(name, scope, None, fromlist, level)
-        plotting = self._is_plotting(name) or (name == "matplotlib" and "pyplot" in (fromlist or ()))
-        if plotting and self._context.attempt.paper.language == "python":
-            student.request("import", "matplotlib.pyplot")
-        elif not level and not self._is_students_module(name):
-            return __import__(name, scope, None, fromlist, level)
-        elif top in _MAIN or not any((self._context.folder / f"{top}{end}").exists() for end in (".py", "")):
-            return self._offer(top, self._student)
-        module = student.request("import", name)
-        if not plotting:
-            self._offer(name, module)
-        if fromlist == ("*",):  # Taken whole, it could replace the check's own `len` or `pytest`.
-            self._starred.append(module)
-            return self._student
-        return module if fromlist else student.request("import", top)
 
     def _build_class(self, body: Any, name: str, *bases: Any, **keywords: Any) -> Any:
         """A subclass of one of the student's classes has to be made where that class is."""

@@ -33,7 +33,7 @@ class Reply(NamedTuple):
 
 
 Line = Callable[[bytes, Callable[[str], str]], Reply]
-"""Carries a message to a kernel, or if it is empty only waits, with a function that answers its `input()` meanwhile."""
+"""Carries a message to a kernel, with a function to answer its `input()`. An empty message only waits."""
 
 
 class Subject(Peer):

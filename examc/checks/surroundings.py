@@ -15,6 +15,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cache, partial
 from importlib import import_module
+from importlib.machinery import FileFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -64,7 +65,7 @@ def _log(name: Any, level: Any, text: Any, passed_own_level: Any) -> None:
 
 
 class _Elsewhere(ModuleType):
-    """A module as a target for patching. The patch goes to the kernels, and the grader's copy is left alone."""
+    """A module as a patch's target. The patch goes to the kernels, and the grader's copy is left alone."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(import_module(self.__name__), name)
@@ -127,16 +128,25 @@ def _hook_seed(module: Any) -> None:
     _after(module, "seed", action)
 
 
-def _variable(name: Any, value: Any = None) -> Any:
-    name = os.fsdecode(name)
-    return not name.startswith("PYTEST_") and ("environ", name, None if value is None else os.fsdecode(value))
+def _variable(own: dict[str, str], name: Any, value: Any = None) -> Any:
+    """Putting back one of the grader's `own` variables mustn't tell the kernel its value."""
+    name, value = os.fsdecode(name), None if value is None else os.fsdecode(value)
+    return not name.startswith("PYTEST_") and ("environ", name, *(() if value == own.get(name) else (value,)))
+
+
+def _no_imports(path: str) -> Any:
+    """A check may add the student's folder to `sys.path`. What is in it still mustn't be run here."""
+    if _current and Path(path).resolve().is_relative_to(_current[-1].folder.parent):
+        return FileFinder(os.devnull)
+    raise ImportError
 
 
 @cache
 def _install_hooks() -> None:
     _hook_seed(random)
-    _after(os, "putenv", _variable)
-    _after(os, "unsetenv", _variable)
+    for name in ("putenv", "unsetenv"):
+        _after(os, name, partial(_variable, dict(os.environ)))
+    sys.path_hooks.insert(0, _no_imports)
     _after(os, "chdir", lambda _: ("folder", None if Path.cwd() == _current[-1].folder else os.getcwd()))
     surroundings.when_imported("numpy.random", _hook_seed)
     surroundings.when_imported("unittest.mock", _hook_mock)
@@ -154,7 +164,7 @@ class _Sink(io.TextIOBase):
 def beside(ambience: Ambience, temporary: Path) -> Iterator[None]:
     _install_hooks()
     surroundings.seed()
-    before = os.getcwd(), tempfile.tempdir, sys.stdout, sys.stderr
+    before = os.getcwd(), tempfile.tempdir, sys.stdout, sys.stderr, sys.path[:]
     with contextlib.suppress(OSError):  # The student may have removed their own folder.
         os.chdir(ambience.folder)
     tempfile.tempdir, sys.stdout, sys.stderr = str(temporary), _Sink(), _Sink()
@@ -163,6 +173,6 @@ def beside(ambience: Ambience, temporary: Path) -> Iterator[None]:
         yield
     finally:
         _current.pop()
-        _, tempfile.tempdir, sys.stdout, sys.stderr = before
+        _, tempfile.tempdir, sys.stdout, sys.stderr, sys.path[:] = before
         with contextlib.suppress(OSError):
             os.chdir(before[0])

@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 Status = Literal[
-    "correct", "partial", "wrong", "unanswered", "error", "timeout", "memory", "crashed", "manual", "check_error"
+    "correct", "partial", "wrong", "unanswered", "error", "timeout", "memory", "crashed", "manual",
+    "check_error",
 ]  # fmt: skip
 Scalar = bool | int | float | str | None
 

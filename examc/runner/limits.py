@@ -14,7 +14,9 @@ from examc_kernels.sandbox import folders
 DISK = 512 << 20
 PROCESSES = 64 + 2 * (os.cpu_count() or 1)
 THREADS = 8 * PROCESSES
+TERMINALS = 64
 SLEEP_FACTOR = 2.5
+_PTMX = 5 << 8 | 2
 
 
 class Stopped(BaseException):
@@ -99,16 +101,20 @@ class Watch:
         members = self.members()
         if len(members) > PROCESSES:
             raise Stopped("error", f"started more than {PROCESSES} processes")
-        cpu, resident, threads, hidden = 0.0, 0, 0, 0
+        cpu, resident, threads, hidden, terminals = 0.0, 0, 0, 0, 0
         for process in members:
             with suppress(psutil.Error, OSError), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
                 threads += process.num_threads()
                 resident += process.memory_info().rss
-                hidden += _unlinked_bytes(process.pid)
+                files = _open_files(process.pid)
+                hidden += sum({f.st_ino: f.st_blocks * 512 for f in files if not f.st_nlink}.values())
+                terminals += sum(file.st_rdev == _PTMX for file in files)
         if resident - self._resident > allowance.memory and len(members) > 1:
             resident = sum(map(_own_memory, members))
         self.peak = max(self.peak, resident if len(members) == 1 else 0)
+        if terminals > TERMINALS:
+            raise Stopped("error", f"opened more than {TERMINALS} terminals")
         if threads > THREADS:
             raise Stopped("error", f"started more than {THREADS} threads")
         if resident - self._resident > allowance.memory:
@@ -144,13 +150,10 @@ def _own_memory(process: psutil.Process) -> int:
     return int(getattr(info, "pss", info.uss))
 
 
-def _unlinked_bytes(pid: int) -> int:
-    total = 0
-    if sys.platform == "linux":
-        with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
-            files = {info.st_ino: info for info in (entry.stat() for entry in entries)}
-            total = sum(info.st_blocks * 512 for info in files.values() if not info.st_nlink)
-    return total
+def _open_files(pid: int) -> list[os.stat_result]:
+    with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
+        return [entry.stat() for entry in entries]
+    return []
 
 
 def _runnable(process: psutil.Process) -> bool:

@@ -64,7 +64,7 @@ class _Conversation(Peer):
             "assign": self.names.__setitem__,
             "unassign": self.names.__delitem__,
             "evaluate": lambda call: eval(marshal.loads(bytes.fromhex(call)), self.names),
-            "import": importlib.import_module,
+            "import": _import,
             "plain": conversions.plain,
             "state": conversions.state,
             "source": inspect.getsource,
@@ -91,7 +91,7 @@ class _Conversation(Peer):
             self._process = None
 
     def _in_a_row(self, calls: tuple[str, ...], tell: Callable[[bytes], None] | None) -> bytes:
-        """Go on from call to call for as long as the grader can use each reply without asking anything more."""
+        """Go on from call to call while the grader can use each reply without asking anything more."""
         for left, call in zip(reversed(range(len(calls))), calls, strict=True):
             reply = self.serve({"op": "evaluate", "args": (call,)})
             if not left or not tell or _NEEDS_TALK.search(reply):
@@ -165,6 +165,12 @@ class _Conversation(Peer):
         scope = self.names | dict(values)
         exec(source, scope)
         return scope[name]
+
+
+def _import(name: str, wanted: tuple[str, ...]) -> Any:
+    importlib.invalidate_caches()  # The answer may have just written the file.
+    __import__(name, fromlist=wanted)
+    return sys.modules[name]
 
 
 def _pickled(value: object) -> bytes:

@@ -40,7 +40,6 @@ def main() -> None:
         sandbox.prepare(policy)
     gc.collect()
     gc.freeze()
-    gc.set_threshold(10_000)  # Collecting as often as Python would costs a plot a twentieth of its time.
     gc.enable()
 
     def start(channel: Frames, order: Any) -> int:

@@ -23,6 +23,8 @@ VECTOR = """class V:
 BAG = "class Bag:\n    def __init__(self, items): self.items = %s\n    def add(self, x): self.items.append(x)"
 FRAME = "import pandas as pd\ndf = pd.DataFrame({'k': list('aab'), 'v': [1, None, 5]})"
 PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.title('%s')\nplt.show()"
+WRITES = "with open('made.py', 'w') as o: o.write(%r)"
+BOXED = "import os; boxed = 'COURSE_TOKEN' not in os.environ"
 PYTEST = "import pytest\n"
 
 # label: (check, right answer, wrong answer, setup)
@@ -100,6 +102,11 @@ CASES = {
     "patch-open": ("from unittest import mock\n@mock.patch('builtins.open', mock.mock_open(read_data='a\\nb'))\ndef test_it(): assert f('x') == 2", "def f(p):\n    with open(p) as file: return len(list(file))", "def f(p): return 0"),
     "patch-theirs": ("from unittest.mock import patch\nfrom homework import f\ndef test_it():\n    with patch('homework.fetch', return_value=2), patch('homework.print') as p:\n        f()\n    p.assert_called_with(4)", "def fetch(): return 1\ndef f(): print(2 * fetch())", "def fetch(): return 1\ndef f(): print(2)"),
     "process": ("import time\ndef test_it(monkeypatch, tmp_path):\n    monkeypatch.setenv('WHO', 'me')\n    monkeypatch.chdir(tmp_path)\n    monkeypatch.setattr(time, 'time', lambda: 5)\n    f()\n    assert (tmp_path / 'me').read_text() == '5'", "import os, time\ndef f():\n    with open(os.environ['WHO'], 'w') as o: print(time.time(), end='', file=o)", "def f(): pass"),
+    "own-variables": ("import os\nfrom unittest import mock\nwith mock.patch.dict(os.environ, WHO='me'):\n    assert f('WHO') == 'me' and f('COURSE_TOKEN') is None\n    f('WHO')\nif f('WHO') or f('COURSE_TOKEN') or not f('TMPDIR'): raise SystemExit", "from os import getenv as f", "def f(name): return 'hush'"),
+    "file-by-import": ("import sys\nsys.path.insert(0, '.')\nfrom made import boxed\nassert boxed", WRITES % BOXED, WRITES % "boxed = False"),
+    "file-by-process": ("import subprocess, sys\nassert subprocess.run([sys.executable, 'made.py'], capture_output=True, text=True).stdout == 'True\\n'", WRITES % (BOXED + "; print(boxed)"), WRITES % "print()"),
+    "file-by-spec": ("import importlib.util\nspec = importlib.util.spec_from_file_location('m', 'made.py')\nm = importlib.util.module_from_spec(spec)\nspec.loader.exec_module(m)\nassert m.boxed", WRITES % BOXED, WRITES % "1 / 0"),
+    "file-by-pickle": ("import pickle\nwith open('p', 'rb') as file:\n    assert pickle.load(file).x == 1", VECTOR + "import pickle\nwith open('p', 'wb') as o: pickle.dump(V(1), o)", "open('p', 'w').close()"),
     "named-solution": ("assert solution(2) == 4 and weight == 70", "def solution(x): return 2 * x\nweight = 70", "weight = 70"),
     "stateful-solution": ("solution.xs.append(2)\nassert next(solution.g) == 0 and solution.xs == xs + [2]", "xs = [1]\ng = iter(range(5))", "xs = [1, 2]"),
 }  # fmt: skip
@@ -129,7 +136,9 @@ def marks(tmp_path_factory):
     course = Course(tmp_path_factory.mktemp("boundary"), source)
     for student, column in (("a-right", 1), ("b-wrong", 2), ("c-right", 1)):
         course.submit(student, {label: case[column] for label, case in cases.items()})
-    return course.grade()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COURSE_TOKEN", "hush")
+        return course.grade()
 
 
 @pytest.mark.parametrize("label", CASES | INSIDE)

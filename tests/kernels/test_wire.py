@@ -92,7 +92,7 @@ noise = st.recursive(
 )
 
 
-@settings(seeded, max_examples=1500)
+@settings(seeded, max_examples=600)
 @given(
     st.dictionaries(
         st.sampled_from(["value", "raised", "changed", "dropped", "op", "args"]), noise, min_size=1

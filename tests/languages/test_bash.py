@@ -62,7 +62,11 @@ def test_it_has_only_its_own_terminal_and_leaves_nothing_running(bash_kernel):
         cell = f"tty; echo hello >{os.ttyname(theirs)}; setsid nohup sleep 300 & echo pid $!"
         printed = kernel.run(cell, Allowance(5, 1 << 30)).printed
         left = psutil.Process(int(printed.split("pid")[-1]))
+        greedy = kernel.run(
+            "for n in $(seq 70); do exec {fd}<>/dev/ptmx; done; sleep 9", Allowance(5, 1 << 30)
+        )
         kernel.close()
+    assert "terminals" in greedy.stop.reason
     assert printed.startswith("/dev/pts/")
     assert f"{os.ttyname(theirs)}: Permission denied" in printed
     psutil.wait_procs([left], timeout=0.3)

@@ -10,6 +10,7 @@ from typing import Any
 
 _ABSENT = object()
 _originals: dict[tuple[str, str], object] = {}
+_variables: dict[str, str | None] = {}
 _first_folder: list[str] = []
 
 
@@ -30,7 +31,13 @@ def _unpatch(_: ExitStack, module: str, name: str) -> None:
         delattr(target, name) if original is _ABSENT else setattr(target, name, original)
 
 
-def _environ(_: ExitStack, name: str, value: str | None) -> None:
+def _environ(undo: ExitStack, name: str, *given: str | None) -> None:
+    """None removes the variable. With nothing given, it is put back as it was."""
+    if name not in _variables:
+        _variables[name] = os.environ.get(name)
+        undo.callback(_variables.pop, name)
+        undo.callback(_environ, undo, name)
+    value = given[0] if given else _variables[name]
     os.environ.pop(name, None) if value is None else os.environ.update({name: value})
 
 
