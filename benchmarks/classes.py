@@ -68,6 +68,14 @@ def plain_exam():
     ]
 
 
+def long_exam(count):
+    """The plain exam over and over, with each function under a name of its own."""
+    return [
+        Task(f"q{n}", *(text.replace(f"{task.label}(", f"q{n}(") for text in task[1:3]), task.slip)
+        for n, task in enumerate(plain_exam() * (count // 5))
+    ]
+
+
 def data_exam():
     """Five pandas exercises on 2,000 rows, the last of them a plot."""
     setup = (

@@ -14,7 +14,18 @@ from http.cookiejar import CookieJar
 from pathlib import Path
 
 import nbformat
-from classes import EXAMC, GRADE, Task, hand_in, make_course, markdown, nbgrader_cells, plain_exam, timed
+from classes import (
+    EXAMC,
+    GRADE,
+    Task,
+    hand_in,
+    long_exam,
+    make_course,
+    markdown,
+    nbgrader_cells,
+    plain_exam,
+    timed,
+)
 
 import examc
 from examc.model.exam import Exercise
@@ -172,7 +183,7 @@ def main(root):
 
     def sources(count):
         (folder := fresh()).mkdir()
-        tasks = [task._replace(label=f"q{n}") for n, task in enumerate(plain_exam() * (count // 5))]
+        tasks = long_exam(count)
         (folder / "exam.md").write_text(markdown(tasks))
         nbformat.write(nbformat.v4.new_notebook(cells=nbgrader_cells(tasks)), folder / "old.ipynb")
         return folder

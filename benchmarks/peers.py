@@ -12,7 +12,18 @@ import tempfile
 from pathlib import Path
 
 import nbformat
-from classes import EXAMC, GRADE, data_exam, make_course, markdown, nbgrader_cells, papers, plain_exam, timed
+from classes import (
+    EXAMC,
+    GRADE,
+    data_exam,
+    long_exam,
+    make_course,
+    markdown,
+    nbgrader_cells,
+    papers,
+    plain_exam,
+    timed,
+)
 from nbformat.v4 import new_code_cell, new_notebook, new_raw_cell
 
 PEERS = Path(sys.argv[1]).absolute()
@@ -95,7 +106,7 @@ def main():
                 theirs = peer(root / f"{name}-{peer.__name__}", tasks)
                 print(f"  {peer.__name__} {theirs * 1000:.0f} ms: {theirs / ours:.1f}x", flush=True)
         for size in (50, 500):
-            tasks = [task._replace(label=f"q{n}") for n, task in enumerate(plain_exam() * (size // 5))]
+            tasks = long_exam(size)
             (root / "exam.md").write_text(markdown(tasks))
             ours = min(timed(*EXAMC, "build", "exam.md", "-o", "out", cwd=root) for _ in range(3))
             theirs = min(nbgrader_source(root / f"build-{size}", tasks) for _ in range(2))

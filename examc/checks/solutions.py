@@ -13,7 +13,7 @@ from examc.runner import Allowance, Launcher, Ran, Session, Stopped
 from examc.runner.outputs import Outputs
 from examc_kernels.python.suite.verdicts import AuthorFault
 
-_REMEMBERED = 16 << 20
+_REMEMBERED = 64 << 20
 _ENVIRONMENT = (
     "ImportError",
     "ModuleNotFoundError",

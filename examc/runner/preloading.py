@@ -17,7 +17,8 @@ _ENTRY_POINTS = {
     "matplotlib": "matplotlib.pyplot", "scipy": "scipy.stats", "sklearn": "sklearn.linear_model",
     "statsmodels": "statsmodels.api", "numpy": "numpy.random", "PIL": "PIL.Image",
 }  # fmt: skip
-_INSIDE, _PYTEST = "examc_kernels.python.requests.inside", "examc_kernels.python.suite.testing"
+_REQUESTS = "examc_kernels.python.requests"
+_INSIDE, _PYTEST = f"{_REQUESTS}.inside", "examc_kernels.python.suite.testing"
 _HAS_TESTS = re.compile(r"def test|class \w*Test")
 _DRAWS_WITH_PANDAS = re.compile(r"\.(?:plot|hist|boxplot)\b")
 
@@ -40,6 +41,8 @@ def for_exam(exam: Exam) -> frozenset[str]:
     wanted = {name for name in _imports(text) if name.partition(".")[0] in _SLOW and "._" not in name}
     for check in (e.check.source for e in exam.exercises if e.check and e.check.inside):
         wanted |= {_INSIDE, _PYTEST} if _HAS_TESTS.search(check) else {_INSIDE}
+    if any(e.check and "Ex(" in e.check.source for e in exam.exercises):
+        wanted |= {f"{_REQUESTS}.{name}" for name in ("aside", "fragment", "signature", "cost")}
     return for_answers(
         text, frozenset(wanted | ({"numpy.random"} if wanted & {"numpy", "pandas"} else set()))
     )

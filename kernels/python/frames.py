@@ -30,12 +30,13 @@ class Frames:
             raise Oversized
         if len(buffer) < end:
             return None
-        kind, _, content = bytes(buffer[4:end]).partition(b"\n")
+        kind = buffer[4 : min(end, 68)].partition(b"\n")[0]
+        content = bytes(memoryview(buffer)[5 + len(kind) : end])
         del buffer[:end]
-        return kind[:64].decode("latin-1"), content
+        return kind.decode("latin-1"), content
 
     def read(self) -> None:
-        data = self.connection.recv(1 << 16)
+        data = self.connection.recv(1 << 20 if self._buffer else 1 << 16)
         if not data:
             raise EOFError
         self._buffer += data
