@@ -5,6 +5,7 @@ Any message may also carry `changed` and `dropped`, for the containers that both
 """
 
 import copy
+import inspect
 import json
 import operator
 from collections.abc import Callable
@@ -32,7 +33,8 @@ def _special(target: Any, name: str, args: tuple[Any, ...]) -> Any:
         return _PROTOCOLS[name](target, *args)
     if name not in SPECIALS:
         raise AttributeError(name)
-    return getattr(type(target), name)(target, *args)
+    method = inspect.getattr_static(type(target), name)  # As Python looks it up: a mock's isn't bound.
+    return (method.__get__(target, type(target)) if hasattr(type(method), "__get__") else method)(*args)
 
 
 def _compare(target: Any, name: str, other: Any) -> Any:
