@@ -24,12 +24,19 @@ class Transport(Protocol):
     def send(self, kind: str, content: bytes) -> None: ...
 
 
+def _nameless_file() -> int:
+    if hasattr(os, "memfd_create"):  # conda's Python lacks it.
+        return os.memfd_create("output")
+    with tempfile.TemporaryFile() as file:
+        return os.dup(file.fileno())
+
+
 class _Stream:
     """Standard output or error, caught at the descriptor so that C code and child processes are heard."""
 
     def __init__(self, name: str, descriptor: int) -> None:
         self.name = name
-        self._file = os.memfd_create(name) if hasattr(os, "memfd_create") else os.dup(tempfile.mkstemp()[0])
+        self._file = _nameless_file()
         os.dup2(self._file, descriptor)
         self._text = open(  # noqa: SIM115
             descriptor, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False

@@ -85,10 +85,17 @@ def arrange() -> None:
     sys.breakpointhook = lambda *args, **kwargs: None
     if os.name != "posix":
         return
+    when_imported("multiprocessing.context", _prefer_fork)
     when_imported("multiprocessing.synchronize", _move_semaphores)
     when_imported("multiprocessing.shared_memory", _move_shared_memory)
     when_imported("multiprocessing.resource_tracker", _move_clean_up)
     when_imported("multiprocessing.heap", lambda heap: setattr(heap.Arena, "_dir_candidates", []))
+
+
+def _prefer_fork(module: Any) -> None:
+    """Since Python 3.14, a pool's workers would otherwise not find the functions that a notebook defines."""
+    if sys.platform == "linux":
+        module._default_context._default_context = module._concrete_contexts["fork"]
 
 
 def _path(name: str) -> str:

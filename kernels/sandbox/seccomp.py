@@ -5,6 +5,7 @@ import errno
 import os
 import socket
 import struct
+import tempfile
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -65,7 +66,7 @@ def _compiled(rules: Any) -> bytes:
     # Linux tries a new filter on every call number, which a tree answers sooner than a list.
     with suppress(OSError, ValueError):
         rules.set_attr(_OPTIMIZE, 2)
-    with open(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

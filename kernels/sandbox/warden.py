@@ -22,7 +22,7 @@ from .libc import checked, libc, syscall
 
 _RECEIVE, _SEND, _ADD_DESCRIPTOR, _CONTINUE = 0xC0502100, 0xC0182101, 0x40182103, 1
 _NOTICE = struct.Struct("=QIIiIQ6Q")
-_PIDFD_GETFD = 438
+_PIDFD_OPEN, _PIDFD_GETFD = 434, 438  # conda's Python has no `os.pidfd_open`.
 
 
 def watch_over_child(abi: int, writable: list[str], network: bool, terminals: bool) -> None:
@@ -43,7 +43,7 @@ def watch_over_child(abi: int, writable: list[str], network: bool, terminals: bo
         # The kernel's channel must close when the kernel dies.
         os.closerange(3, listener)
         os.closerange(listener + 1, 1 << 16)
-        ended = os.pidfd_open(child)
+        ended = syscall(_PIDFD_OPEN, child, 0)
         while ended not in select.select([listener, ended], [], [])[0]:
             notice = bytearray(_NOTICE.size)
             with suppress(FileNotFoundError):  # The caller was killed meanwhile.
@@ -111,7 +111,7 @@ def _open_terminal(listener: int, key: int, caller: int, descriptor: int, flags:
 
 def _borrow(caller: int, descriptor: int) -> int:
     leader = Path(f"/proc/{caller}/status").read_bytes().split(b"\nTgid:")[1].split()[0]
-    with _closing(os.pidfd_open(int(leader))) as process:
+    with _closing(syscall(_PIDFD_OPEN, int(leader), 0)) as process:
         return syscall(_PIDFD_GETFD, process, descriptor, 0)
 
 
