@@ -2,13 +2,14 @@
 
 import base64
 import io
+import struct
+import zlib
 from typing import Any
 
 import numpy as np
 from IPython.display import publish_display_data
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from PIL import Image
 
 FigureCanvas = FigureCanvasAgg
 _SIDE = 1400
@@ -19,15 +20,22 @@ def png(figure: Any) -> bytes:
     """The figure, drawn at its own size or smaller, with room for any label that hangs over its edge."""
     if not isinstance(figure.canvas, FigureCanvasAgg):
         FigureCanvasAgg(figure)
-    file = io.BytesIO()
     dpi = min(figure.dpi, _SIDE / max(figure.get_size_inches()))
     if dpi == figure.dpi and not _overhangs(figure):
-        Image.fromarray(np.asarray(figure.canvas.buffer_rgba())).convert("RGB").save(
-            file, "png", compress_level=1
-        )
-    else:
-        figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight")
+        return _encoded(np.asarray(figure.canvas.buffer_rgba()))
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight")
     return file.getvalue()
+
+
+def _encoded(pixels: Any) -> bytes:
+    """A PNG with no row filters. Trying each, as Pillow does, takes twice as long and gains a plot little."""
+    packer = zlib.compressobj(1)
+    rows = [packer.compress(b"\0" + row.tobytes()) for row in pixels]
+    header = struct.pack("!II5B", pixels.shape[1], pixels.shape[0], 8, 6, 0, 0, 0)
+    chunks = (b"IHDR" + header, b"".join((b"IDAT", *rows, packer.flush())), b"IEND")
+    framed = (struct.pack(f"!I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks)
+    return b"".join((b"\x89PNG\r\n\x1a\n", *framed))
 
 
 def _overhangs(figure: Any) -> bool:

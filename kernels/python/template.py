@@ -38,7 +38,7 @@ def main() -> None:
     warming.warm_up(shell)
     if policy := settings["policy"]:
         sandbox.prepare(policy)
-    gc.collect()
+    # No collection first: it would leave gaps, and a fork copies a whole page for each one that it fills.
     gc.freeze()
     gc.enable()
 

@@ -1,5 +1,7 @@
 """The sandbox's promises, on real kernels. Every file, socket and process reached for is made here."""
 
+import base64
+import io
 import os
 import shutil
 import socket
@@ -229,3 +231,15 @@ def test_it_holds_without_privilege(tmp_path, who):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("blocked") == 6
+
+
+@pytest.mark.parametrize(
+    ("more", "wider"), [("", False), ("ax.legend(['a'], bbox_to_anchor=(1.6, 1))", True)]
+)
+def test_a_plot_is_a_whole_png(forks, more, wider):
+    image = pytest.importorskip("PIL.Image")
+    source = f"import matplotlib.pyplot as plt\n_, ax = plt.subplots(facecolor='red')\nax.plot([1, 2])\n{more}\npass"
+    (output,) = run(forks.start(code=source), source).outputs
+    picture = image.open(io.BytesIO(base64.b64decode(output.data)))
+    assert picture.getpixel((0, 0)) == (255, 0, 0, 255)
+    assert picture.width > 640 if wider else picture.size == (640, 480)
