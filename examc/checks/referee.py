@@ -9,7 +9,7 @@ from examc.model.exam import Exercise
 from examc.model.problems import MachineError
 from examc.runner import Allowance, Kernel, Stopped
 from examc.runner.beacon import Beacon
-from examc.runner.limits import size
+from examc.runner.limits import out_of_memory
 from examc.runner.outputs import Outputs
 from examc_kernels.python.suite.verdicts import AuthorFault, Check, Verdict
 from examc_kernels.wire.handles import origin
@@ -71,9 +71,7 @@ class Referee:
             self._spare -= self._allowance.cpu + self._allowance.asleep
         elif verdict.kind == "raised" and verdict.hint == "Your code raised MemoryError.":
             self._kernel.close()  # What it had allocated may still be held.
-            verdict = self._stopped(
-                Stopped("memory", f"used more than {size(self._options.memory)} of memory")
-            )
+            verdict = self._stopped(out_of_memory(self._options.memory))
         if verdict.kind in STOPS:
             self.verdicts[check] = verdict
         return self.verdicts.setdefault(check, verdict)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from examc.checks import lending
 from examc.runner import Stopped
 from examc.runner.kernel import unattended
+from examc_kernels.python.frames import END_OF_INPUT
 from examc_kernels.wire import conversions
 from examc_kernels.wire.handles import ask
 from examc_kernels.wire.peer import Malformed, Peer
@@ -101,7 +102,7 @@ class Subject(Peer):
         try:
             return str(builtins.input(prompt))
         except (EOFError, StopIteration, IndexError):
-            return "\x04"
+            return END_OF_INPUT
 
     def write(self, key: str, value: Any, **fields: Any) -> bytes:
         if self._fresh:

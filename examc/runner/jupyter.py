@@ -22,10 +22,9 @@ from examc.model.problems import MachineError
 from examc.runner import languages, policy
 from examc.runner.limits import Stopped
 from examc.runner.template import Template
-from examc_kernels.python.frames import LIMIT
+from examc_kernels.python.frames import ASKING, LIMIT, REPLY_MIME
 from examc_kernels.sandbox import Policy, folders
 
-_MIME, _ASKING = "application/vnd.examc.reply", "\x1eexamc:"
 _PATIENCE = 120
 _NO_VALUES = "Checks can't read values from this kernel. Check its output or its code, or use `inside=True`"
 
@@ -192,11 +191,11 @@ class JupyterChannel:
                 content["ename"] = "MemoryError"
         elif kind == "status":
             self._idle = content["execution_state"] == "idle"
-        elif kind == "display_data" and _MIME in content["data"]:
-            self._answer = content["data"][_MIME].encode()
-        elif kind == "input_request" and content["prompt"].startswith(_ASKING):
+        elif kind == "display_data" and REPLY_MIME in content["data"]:
+            self._answer = content["data"][REPLY_MIME].encode()
+        elif kind == "input_request" and content["prompt"].startswith(ASKING):
             self._asked = True
-            self._queue.append(("examc_reply", content["prompt"].removeprefix(_ASKING).encode()))
+            self._queue.append(("examc_reply", content["prompt"].removeprefix(ASKING).encode()))
         else:
             self._queue.append((kind, json.dumps(content, default=str).encode()))
         if self._reply is not None and self._idle:

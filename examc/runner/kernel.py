@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from examc.model.result import Output
-from examc.runner.limits import Allowance, Stopped, Watch, size
+from examc.runner.limits import Allowance, Stopped, Watch, out_of_memory
 from examc.runner.outputs import Outputs, clean
+from examc_kernels.python.frames import END_OF_INPUT
 
-END_OF_INPUT = "\x04"
 _BLANK_LINES = 20
 
 
@@ -76,7 +76,7 @@ class Kernel:
             if content.get("status") != "ok":
                 error = clean(content.get("ename", "Error"), 100), clean(content.get("evalue", ""), 1000)
             if error and error[0] == "MemoryError":
-                raise Stopped("memory", f"used more than {size(allowance.memory)} of memory")
+                raise out_of_memory(allowance.memory)
             self._watch.settle(allowance)
         except Stopped as fatal:
             stop = fatal

@@ -34,6 +34,10 @@ def size(count: int) -> str:
     return f"{count / (1 << 30):.3g} GiB" if count >= 1 << 30 else f"{count / (1 << 20):.0f} MiB"
 
 
+def out_of_memory(limit: int) -> Stopped:
+    return Stopped("memory", f"used more than {size(limit)} of memory")
+
+
 class Allowance:
     """What one cell or one check may use. Time spent queueing for a busy CPU is never counted."""
 
@@ -118,7 +122,7 @@ class Watch:
         if threads > THREADS:
             raise Stopped("error", f"started more than {THREADS} threads")
         if resident - self._resident > allowance.memory:
-            raise Stopped("memory", f"used more than {size(allowance.memory)} of memory")
+            raise out_of_memory(allowance.memory)
         if hidden + folders.disk_use(str(self._home), self._quota) > self._quota:
             raise Stopped("error", f"wrote more than {size(DISK)} of files")
         now = time.monotonic()

@@ -16,6 +16,7 @@ from typing import Any
 from examc.model.problems import MachineError
 from examc.runner import policy
 from examc.runner.limits import Stopped
+from examc_kernels.compiled import user_cache
 from examc_kernels.python.frames import Frames, Oversized
 from examc_kernels.sandbox import Policy
 
@@ -31,7 +32,7 @@ class Template:
         self._ready = False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         # Only the template, which runs no student's code, writes here: it is matplotlib's list of fonts.
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "examc")
+        cache = user_cache()
         home = tempfile.mkdtemp(dir=scratch)
         with theirs:
             self._process = subprocess.Popen(

@@ -4,6 +4,9 @@ import socket
 import struct
 
 LIMIT = 256 << 20
+END_OF_INPUT = "\x04"
+# A stock kernel has no messages for checks. It replies by a display of this type, and asks by such a prompt.
+REPLY_MIME, ASKING = "application/vnd.examc.reply", "\x1eexamc:"
 _LENGTH = struct.Struct("!I")
 
 

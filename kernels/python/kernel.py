@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from .agent import Agent
+from .frames import END_OF_INPUT
 from .shell import Shell
 
 _OUTPUT = 4 << 20
@@ -133,7 +134,7 @@ class Kernel:
         with self._sending:
             self._publish("input_request", {"prompt": str(prompt), "password": False})
             line: str = json.loads(self._transport.receive()[1])["value"]
-        if line == "\x04":
+        if line == END_OF_INPUT:
             raise EOFError("EOF when reading a line")
         return line
 

@@ -10,9 +10,7 @@ from IPython.core.getipython import get_ipython
 
 from . import surroundings
 from .agent import Agent
-
-MIME = "application/vnd.examc.reply"
-ASKING = "\x1eexamc:"
+from .frames import ASKING, REPLY_MIME
 
 
 def _ask(message: bytes) -> bytes:
@@ -50,4 +48,4 @@ def _tell_plots(action: str) -> None:
 
 def answer(request: str) -> None:
     shell: Any = get_ipython()
-    shell.display_pub.publish({MIME: _agent().answer(base64.b64decode(request)).decode()})
+    shell.display_pub.publish({REPLY_MIME: _agent().answer(base64.b64decode(request)).decode()})
